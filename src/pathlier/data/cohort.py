@@ -13,14 +13,26 @@ from pathlier.data.layer import Layer
 from pathlier.errors import InputError, listing, suggestion
 
 Action: TypeAlias = Literal["read", "matched", "converted", "dropped", "warning"]
+Axis: TypeAlias = Literal["samples", "features", ""]
 
 
 class LogEntry(NamedTuple):
-    """One thing that reading understood or did, in a sentence for the user."""
+    """One thing that reading understood or did, in a sentence for the user.
+
+    Attributes:
+        names: Everything that the entry concerns, of which `text` shows only the first few.
+        axis: Set only where `names` are samples or features that were dropped.
+        layer: The layer that they were dropped from. Blank for rows of the sample table.
+        reason: `text` without its count and names.
+    """
 
     source: str
     action: Action
     text: str
+    names: tuple[str, ...] = ()
+    axis: Axis = ""
+    layer: str = ""
+    reason: str = ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

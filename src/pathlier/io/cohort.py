@@ -113,7 +113,7 @@ def _open_study(layers: Any, options: ReadOptions) -> _Study:
 
 def _journal(name: str, source: object) -> Journal:
     """Finds a missing file now, before any other is read."""
-    journal = Journal(source, f"layer {name!r}")
+    journal = Journal(source, f"layer {name!r}", name)
     if is_path(source):
         existing(source, journal)
     return journal

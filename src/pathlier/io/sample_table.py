@@ -217,7 +217,7 @@ def _without_comments(frame: pd.DataFrame, journal: Journal) -> pd.DataFrame:
     marked = [cell for cell in first if cell.startswith("#") and not is_missing(cell)]
     if 2 * len(marked) > len(frame):
         return frame
-    journal.count("dropped", "Rows that are commented out", marked)
+    journal.count("dropped", "Rows that are commented out", marked, "samples")
     return frame[~first.isin(marked)]
 
 

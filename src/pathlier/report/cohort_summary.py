@@ -111,7 +111,7 @@ def summarise_cohort(
     return CohortSummary(
         samples=pd.DataFrame(samples),
         layers=pd.DataFrame([_layer_row(layer, design) for layer in cohort.layers.values()]),
-        log=pd.DataFrame([*cohort.log, *sets.log], columns=list(LogEntry._fields)),
+        log=pd.DataFrame([*cohort.log, *sets.log], columns=list(LogEntry._fields)).iloc[:, :3],
         features=pd.DataFrame(features, columns=["layer", "feature"]),
         values=pd.DataFrame(values, columns=[str(row) for row in range(len(features))]),
         facts={

@@ -105,7 +105,7 @@ def _layer_of_probes(
     journal.add(
         "converted", f"{len(set(rows)):,} probes to {len(symbols):,} genes by {basis}, {_RULES[rule]}."
     )
-    journal.count("dropped", "Probes with no gene", probes.delete(np.unique(rows)))
+    journal.count("dropped", "Probes with no gene", probes.delete(np.unique(rows)), "features")
     return Layer(
         name,
         collapse(values, rows, groups, rule),

@@ -97,7 +97,7 @@ def _rows_of_samples(table: SampleTable, column: str, names: list[str]) -> pd.Da
     frame = table.indexed(column, rows.values())
     journal.add("matched", f"The sample IDs are in {f'column {column!r}' if column else 'the row names'}.")
     unused = [name for name in dict.fromkeys(ids) if name and name not in frame.index]
-    journal.count("dropped", "Rows that no layer has", unused)
+    journal.count("dropped", "Rows that no layer has", unused, "samples")
     barcodes = {name: barcode for name in rows if (barcode := parse_barcode(name))}
     through_patient = {barcodes[name].sample: rows[name] for name in barcodes if not known.match(name)}
     if not through_patient:

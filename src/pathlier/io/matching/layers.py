@@ -63,8 +63,10 @@ def _match_samples(matrix: Matrix, known: KnownSamples, journal: Journal) -> Non
     pairs = list(zip(matrix.columns, matches, strict=True))
     kept = [(name, match.id) for name, match in pairs if match and match == closest[match.id]]
     spares = [name for name, match in pairs if match and match != closest[match.id]]
-    journal.count("dropped", "Samples that the sample table lacks", [name for name, m in pairs if not m])
-    journal.count("dropped", "Replicates of a sample that has a closer match", spares)
+    journal.count(
+        "dropped", "Samples that the sample table lacks", [name for name, m in pairs if not m], "samples"
+    )
+    journal.count("dropped", "Replicates of a sample that has a closer match", spares, "samples")
     journal.count("matched", "Samples under another spelling", [f"{a} as {b}" for a, b in kept if a != b])
     matrix.keep_columns(np.array([bool(match and match == closest[match.id]) for match in matches]))
     matrix.columns = [sample for _, sample in kept]
@@ -75,8 +77,8 @@ def _drop_empty(matrix: Matrix, journal: Journal, what: str = "value") -> None:
     empty_rows, empty_columns = (np.asarray(is_missing.all(axis)) for axis in (1, 0))
     if empty_columns.all():
         raise journal.error("every value of the matched samples is missing. Export the values again.")
-    journal.count("dropped", "Rows with no value", matrix.labels.iloc[:, 0][empty_rows])
-    journal.count("dropped", f"Samples with no {what}", pd.Index(matrix.columns)[empty_columns])
+    journal.count("dropped", "Rows with no value", matrix.labels.iloc[:, 0][empty_rows], "features")
+    journal.count("dropped", f"Samples with no {what}", pd.Index(matrix.columns)[empty_columns], "samples")
     matrix.keep_rows(~empty_rows)
     matrix.keep_columns(~empty_columns)
 
@@ -123,7 +125,12 @@ def _drop_constant(matrix: Matrix, min_variance: float, journal: Journal) -> Non
     if variances.max() < min_variance:
         raise journal.error(f"no row's variance is above {variances.max():.3g}. Lower --min-variance.")
     is_low = variances < min_variance
-    journal.count("dropped", f"Rows with a variance below {min_variance:g}", matrix.labels.iloc[:, 0][is_low])
+    journal.count(
+        "dropped",
+        f"Rows with a variance below {min_variance:g}",
+        matrix.labels.iloc[:, 0][is_low],
+        "features",
+    )
     matrix.keep_rows(~is_low)
 
 
