@@ -51,6 +51,7 @@ class Layer:
             log2 ratio or a number of copies, and mutation is 0 or 1.
         probes: The probe-level layer that the genes were made from, if any.
         probe_genes: With `probes`, the gene of each probe, indexed by probe. A probe may repeat.
+        unit: For copy number, the scale that reading found, such as "log2" or "copies". Otherwise blank.
     """
 
     name: str
@@ -60,6 +61,7 @@ class Layer:
     kind: str = ""
     probes: Layer | None = None
     probe_genes: pd.Series | None = None
+    unit: str = ""
 
     def __post_init__(self) -> None:
         values = np.asarray(self.values)

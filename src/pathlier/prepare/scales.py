@@ -10,6 +10,8 @@ from pathlier.prepare.collapse import row_moments
 
 _SAMPLED_VALUES = 200_000
 _BEYOND_LOGS = 50  # no measurement is 2**50
+_BEYOND_LOG_RATIOS = 7  # 256 copies
+_GISTIC_CAPS = (-1.293, 3.657)  # log2 ratios of -1.5 and 1.5, as copies less 2
 _HANDFUL = 5
 _ILLUMINA_OFFSET = 100
 
@@ -69,6 +71,7 @@ SCALES = {
     "percent": Scale(("methylation",), "percentages, now beta values", lambda values: values / 100, 0, 100),
     "m": Scale(("methylation",), "M-values, now beta values", _m_to_beta),
     "copies": Scale(_COPIES, "numbers of copies, on which the offset counts copies"),
+    "copies_less_2": Scale(_COPIES, "copies gained or lost, as in GISTIC's all_data_by_genes"),
     "gistic": Scale(_COPIES, "GISTIC calls, in which each step counts as one copy", low=-2, high=2),
     "ratio": Scale(
         (*_COPIES, *_ABUNDANCE),
@@ -149,7 +152,10 @@ def _copy_number_scale(rows: Floats, low: float, high: float) -> str | None:
         return "gistic"
     if abs(median) > _BEYOND_LOGS / 2 or (low >= 0 and 0.8 < median < 1.2 and not is_whole):
         return None
-    return "copies" if median > 1.2 else "log2"
+    if median > 1.2:
+        return "copies"
+    is_capped = any(abs(end - cap) < 0.001 for end, cap in zip((low, high), _GISTIC_CAPS, strict=True))
+    return "copies_less_2" if low >= -2 and (is_capped or high > _BEYOND_LOG_RATIOS) else "log2"
 
 
 def _mutation_scale(rows: Floats, low: float, high: float) -> str | None:

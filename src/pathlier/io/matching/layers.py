@@ -27,7 +27,7 @@ def build_layer(
     _match_samples(matrix, known, journal)
     _drop_empty(matrix, journal)
     matrix.check_finite(journal)
-    _convert(name, matrix, declared, journal)
+    scale = _convert(name, matrix, declared, journal)
     if matrix.kind == "other":
         journal.add(
             "warning",
@@ -42,7 +42,9 @@ def build_layer(
     journal.add(
         "matched", f"Layer {name!r}: {len(layer.features):,} features x {len(layer.samples):,} samples."
     )
-    return layer
+    return (
+        replace(layer, unit="log2" if scale == "ratio" else scale) if layer.kind == "copy_number" else layer
+    )
 
 
 def _kind(name: str, by_format: str, scale: str | None) -> str:
@@ -83,7 +85,7 @@ def _drop_empty(matrix: Matrix, journal: Journal, what: str = "value") -> None:
     matrix.keep_columns(~empty_columns)
 
 
-def _convert(name: str, matrix: Matrix, declared: str | None, journal: Journal) -> None:
+def _convert(name: str, matrix: Matrix, declared: str | None, journal: Journal) -> str:
     kind = matrix.kind
     choices = [known for known, scale in SCALES.items() if kind in scale.kinds or not scale.kinds]
     chosen = declared or matrix.scale or detect_scale(matrix.values, kind)
@@ -109,6 +111,7 @@ def _convert(name: str, matrix: Matrix, declared: str | None, journal: Journal) 
     journal.add(
         "converted" if scale.convert else "read", f"Taken as {scale.description} ({chosen}, {basis})."
     )
+    return chosen
 
 
 def _merge_replicates(matrix: Matrix, journal: Journal) -> None:
