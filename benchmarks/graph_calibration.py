@@ -10,7 +10,8 @@ from benchmarks.cohorts import load_task, relabelled
 from benchmarks.graph_tasks import capped_task, print_table, some_pathways
 from pathlier import graph_analysis
 from pathlier.data import build_design
-from pathlier.inference.permutations import permute_labels
+from pathlier.data.outcomes.two_groups import TwoGroups
+from pathlier.inference.permutations import permute
 
 UNTESTED = {"permutations": 0, "random_sets": 0, "jobs": 1}
 BOTH = ["expression", "methylation"]
@@ -23,7 +24,10 @@ PLANTINGS = {
 
 def shuffled(cohort, design, runs):
     """The cohort and contrast under each permutation that the design allows."""
-    return (relabelled(cohort, design.samples, labels) for labels in permute_labels(design, runs, seed=10**6))
+    return (
+        relabelled(cohort, design.samples, labels)
+        for labels in design.is_case[permute(design, runs, seed=10**6)]
+    )
 
 
 def with_error(values, form=".3f"):
@@ -39,7 +43,7 @@ def null_designs():
         cohort, contrast = load_task(task)
         yield task, cohort, build_design(cohort, contrast), 20
     cohort, _, design = capped_task("AML")
-    yield "AML, 4 cases", cohort, replace(design, is_case=np.arange(len(design)) < 4), 20
+    yield "AML, 4 cases", cohort, replace(design, response=TwoGroups(np.arange(len(design)) < 4)), 20
 
 
 def null_row(name, cohort, design, count, runs):

@@ -8,6 +8,7 @@ import numpy as np
 from benchmarks.cohorts import kegg_biocarta, load_task, relabelled
 from benchmarks.outliers_rivals import CAMERAS, SINGLE_STATISTICS, Camera, single_statistic_p
 from pathlier.data import build_design
+from pathlier.data.outcomes.two_groups import TwoGroups
 from pathlier.datasets.planting import Effect, plant
 from pathlier.datasets.simulation import simulate_cohort
 from pathlier.outliers.analysis import outlier_analysis, rank_pathways
@@ -128,7 +129,9 @@ def power(runs):
         found = []
         for run in range(runs):
             rng = np.random.default_rng([number, run])
-            drawn = replace(design, is_case=rng.permutation(len(design)) < case_share * len(design))
+            drawn = replace(
+                design, response=TwoGroups(rng.permutation(len(design)) < case_share * len(design))
+            )
             planted, index, is_found = plant_and_find(cohort, drawn, pathways, effect, QUICK, rng)
             data = gather(planted, drawn, QUICK)
             singles = single_statistic_p(data, membership, QUICK, run)[:, 0, index]
@@ -139,7 +142,8 @@ def power(runs):
     if camera:
         labels = (np.random.default_rng(run).permutation(design.is_case) for run in range(runs // 4))
         alarms = [
-            camera.p_adjusted(gather(cohort, replace(design, is_case=each), QUICK)) <= 0.05 for each in labels
+            camera.p_adjusted(gather(cohort, replace(design, response=TwoGroups(each)), QUICK)) <= 0.05
+            for each in labels
         ]
         rates = "; ".join(
             f"{name}: {rate:.0%}" for name, rate in zip(CAMERAS, np.mean(alarms, axis=0), strict=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from pathlier.inference.adjustment import null_p
-from pathlier.inference.permutations import permute_labels
+from pathlier.inference.permutations import permute
 from pathlier.outliers.callers import quartiles
 from pathlier.outliers.walks import plan_walks
 
@@ -38,7 +38,9 @@ while (length(head <- readBin(input, "integer", 4)) == 4) {
 
 def single_statistic_p(data, membership, options, seed):
     """Statistics x directions x sets: family-wise p-values of each statistic alone. Needs complete layers."""
-    labels = np.vstack([data.design.is_case, permute_labels(data.design, options.permutations, seed)])
+    labels = np.vstack(
+        [data.design.is_case, data.design.is_case[permute(data.design, options.permutations, seed)]]
+    )
     contrasts = (labels - labels.mean()).T
     layers = [(_activating(view), view.offset) for view in data.layers]
     shift = membership @ sum(_z(values) for values, _ in layers) @ contrasts

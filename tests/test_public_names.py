@@ -1,10 +1,11 @@
-import ast
+import re
 from pathlib import Path
 
 import pathlier
 
 
-def test_every_public_name_loads_and_is_known_to_type_checkers():
-    stub = ast.parse(Path(pathlier.__file__).with_suffix(".pyi").read_text())
-    imported = [alias.name for node in stub.body if isinstance(node, ast.ImportFrom) for alias in node.names]
-    assert sorted(imported) == [getattr(pathlier, name).__name__ for name in pathlier.__all__]
+def test_every_public_name_loads_and_is_documented():
+    documented = set(re.findall(r"`(\w+)", (Path(__file__).parents[1] / "docs" / "api.md").read_text()))
+    for name in pathlier.__all__:
+        assert getattr(pathlier, name).__name__.endswith(name)
+        assert name in documented

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 
 from pathlier import Contrast, InputError
-from pathlier.data.contrast import matching
+from pathlier.data.columns import matching
 
 STAGES = ["I", "IA", "IB2", "II", "IIA", "IIB", "IIC", "III", "IIIA", "IIIB", "IIIC", "IV", "IVA", "IVB"]
 
 
 def classes(values, *groups, label="group"):
-    is_case, _, _ = Contrast(label, *groups).assign(pd.DataFrame({"Group": values}), "table")
+    is_case = read(Contrast(label, *groups), pd.DataFrame({"Group": values}))
     return is_case.to_dict()
 
 
@@ -43,7 +43,7 @@ def test_stage_groups(prefix, case, control, cases, controls):
     table = pd.DataFrame({"x": [prefix + stage for stage in STAGES]}, STAGES)
     if prefix and control == "IIIA":
         control = prefix + control
-    is_case, _, _ = Contrast("x", case, control).assign(table, "table")
+    is_case = read(Contrast("x", case, control), table)
     assert is_case.to_dict() == dict.fromkeys(cases, True) | dict.fromkeys(controls, False)
 
 
@@ -86,13 +86,18 @@ def test_an_event_within_a_time():
     table = pd.DataFrame(rows.values(), list(rows), ["status", "death", "visit"])
     contrast = Contrast("status", "dead", time="death,visit", within=36)
     expected = {"early event": True, "event on the day": True, "late event": False, "followed": False}
-    assert contrast.assign(table, "table")[0].to_dict() == expected
+    assert read(contrast, table).to_dict() == expected
     assert Contrast(**dataclasses.asdict(contrast)) == contrast
     with pytest.raises(InputError, match="no time for any patient without an event"):
-        Contrast("status", "dead", time="death", within=36).assign(table, "table")
+        Contrast("status", "dead", time="death", within=36).read(table, "table")
     with pytest.raises(InputError, match="runs from 10 to 50"):
-        Contrast("status", "dead", time="death,visit", within=1095).assign(table, "table")
+        Contrast("status", "dead", time="death,visit", within=1095).read(table, "table")
     with pytest.raises(InputError, match=r"has '1\.400'"):
-        contrast.assign(table.assign(visit="1.400"), "table")
-    with pytest.raises(InputError, match="both --time"):
+        contrast.read(table.assign(visit="1.400"), "table")
+    with pytest.raises(InputError, match="both time and within"):
         Contrast("status", "dead", within=36)
+
+
+def read(contrast, table):
+    samples, response, _ = contrast.read(table, "table")
+    return pd.Series(response.is_case, samples)

@@ -24,7 +24,8 @@ def test_the_design_is_sorted_and_says_what_it_left_out():
     assert design.samples.tolist() == SAMPLES[:8]
     assert design.is_case.tolist() == [True] * 4 + [False] * 4
     assert design.layers == ("expression",)
-    assert any("'protein' has 4 of 'a' and 1 of 'b'" in note for note in design.notes)
+    assert [note.values for note in design.notes if note.code == "layer_left_out"] == [{"layer": "protein"}]
+    assert design.left_out == {"s8": "no group"}
 
 
 def test_a_class_too_small_is_refused():

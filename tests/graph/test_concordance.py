@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import rankdata
 
 from pathlier.graph.concordance import pair_wins, sorting_network
-from pathlier.inference.ranks import average_ranks
 
 
 @pytest.mark.parametrize("size", range(1, 15))
@@ -29,9 +27,3 @@ def test_wins_count_ties_half_and_skip_missing_scores(seed, size, precision):
 def test_rounding_error_ties_but_tiny_scores_keep_their_order():
     scores = np.array([[0.3 + 1e-16, 2e-200], [0.3, 1e-200]])
     assert pair_wins(scores, np.array([[True, True], [False, False]]), 1.0).tolist() == [0.5, 1.0]
-
-
-@given(st.integers(0, 10**6), st.integers(1, 30))
-def test_average_ranks_are_scipys(seed, size):
-    values = np.random.default_rng(seed).integers(0, 6, (4, size))
-    np.testing.assert_array_equal(average_ranks(values), rankdata(values, axis=1))

@@ -7,7 +7,7 @@ from pathlier.graph.options import GraphOptions
 from pathlier.graph.permuted import labelling_aucs
 from pathlier.graph.problem import Problem
 from pathlier.graph.splitting import Splitting, plan_splits
-from pathlier.inference.permutations import permute_labels
+from pathlier.inference.permutations import permute
 from tests.graph.cohorts import (
     CONTRAST,
     SET_SIZE,
@@ -34,7 +34,7 @@ def test_each_permutation_is_a_whole_analysis_of_the_permuted_labels(options):
     splits, _ = some_splits(cohort, 3)
     splits[0] = splits[0]._replace(train=splits[0].train[4:])  # some samples on neither side
     named = [(design.samples[train], design.samples[test]) for train, test in splits]
-    labellings = permute_labels(design, 3, seed=0)
+    labellings = design.is_case[permute(design, 3, seed=0)]
     problem = Problem.of(
         cohort, design, Splitting(splits, splits, False), GraphOptions.resolve(splits=3, **options)
     )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,9 +9,9 @@ from pathlier.data import Design
 def make_design(is_case, patients=None, strata=None, measured=None):
     n = len(is_case)
     measured = np.ones((1, n), bool) if measured is None else np.array(measured, bool)
-    return Design(
+    return replace(
+        Design.independent(np.array(is_case, bool)),
         samples=pd.Index([f"s{index:03d}" for index in range(n)]),
-        is_case=np.array(is_case, bool),
         patients=np.arange(n) if patients is None else np.array(patients),
         strata=np.zeros(n, int) if strata is None else np.array(strata),
         layers=tuple(f"layer{index}" for index in range(len(measured))),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pathlier.inference import exchangeable
-from pathlier.inference.permutations import distinct_permutations, permute_labels
+from pathlier.inference.permutations import distinct_permutations, permute
 from tests.inference.designs import make_design
 
 PATIENTS = np.arange(20)
@@ -10,7 +10,7 @@ PATIENTS = np.arange(20)
 
 def test_two_cases_and_a_control_never_shuffle_and_are_cut_to_a_pair():
     design = make_design([1, 1, 0] * 20, PATIENTS.repeat(3))
-    assert (permute_labels(design, 20, 0) == design.is_case).all()
+    assert (design.is_case[permute(design, 20, 0)] == design.is_case).all()
     cut = exchangeable.testable(design)
     assert cut.samples.tolist() == design.samples[np.arange(60) % 3 != 1].tolist()
     assert distinct_permutations(cut) == 2**20

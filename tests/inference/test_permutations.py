@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from pathlier.inference.permutations import distinct_permutations, permute_labels, resolution_note
+from pathlier.inference.permutations import distinct_permutations, permute, resolution_note
 from tests.inference.designs import make_design
 
 SAMPLE = st.tuples(st.booleans(), st.integers(0, 12), st.integers(0, 1), st.integers(1, 7))
@@ -16,7 +16,7 @@ SAMPLE = st.tuples(st.booleans(), st.integers(0, 12), st.integers(0, 1), st.inte
 def test_class_sizes_stay_fixed_in_every_layer_and_stratum(samples):
     is_case, patients, strata, patterns = map(np.array, zip(*samples, strict=True))
     design = make_design(is_case, patients, strata, [patterns >> bit & 1 for bit in range(3)])
-    labels = permute_labels(design, 30, seed=0)
+    labels = design.is_case[permute(design, 30, seed=0)]
     for has_sample, stratum in itertools.product(design.measured, (0, 1)):
         cell = has_sample & (strata == stratum)
         assert (labels[:, cell].sum(axis=1) == is_case[cell].sum()).all()
@@ -35,13 +35,13 @@ def test_class_sizes_stay_fixed_in_every_layer_and_stratum(samples):
         (make_design([1, 1, 0, 0, 0, 0], patients=[0, 0, 1, 1, 2, 2]), 3),
         # A tumour measured on both layers swaps with the patient's two normals, one for each layer.
         (make_design([1, 0, 0] * 2, [0, 0, 0, 1, 1, 1], measured=[[1, 1, 0] * 2, [1, 0, 1] * 2]), 4),
-        # Only normals are on both layers: 1 + 2 * 2 * 2 + 1 labellings keep each layer's sizes.
-        (make_design([0, 0, 1, 1, 1, 1], measured=[[1, 1, 1, 1, 0, 0], [1, 1, 0, 0, 1, 1]]), 10),
+        # Only the 3 normals are on both layers, so the tumours are joined in twos: 3 normals among 6.
+        (make_design([0] * 3 + [1] * 6, measured=[[1] * 6 + [0] * 3, [1, 1, 1, 0, 0, 0, 1, 1, 1]]), 20),
     ],
     ids=["plain", "paired", "strata", "replicates", "split normals", "layers tied to the label"],
 )
 def test_every_allowed_labelling_is_equally_likely(design, expected):
-    _, counts = np.unique(permute_labels(design, 4000, seed=1), axis=0, return_counts=True)
+    _, counts = np.unique(design.is_case[permute(design, 4000, seed=1)], axis=0, return_counts=True)
     assert len(counts) == distinct_permutations(design) == expected
     assert chisquare(counts).pvalue > 0.001
 

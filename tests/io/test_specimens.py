@@ -228,7 +228,7 @@ def test_the_reference_cohort_loads_to_the_last_bit(shared_data):
         np.testing.assert_array_equal(
             cohort.layer(name).values, plain(path, dtype=str).to_numpy().astype(float)
         )
-    assert Contrast("case", 1).assign(cohort.samples, "")[0].sum() == 44
+    assert Contrast("case", 1).read(cohort.samples, "").response.is_case.sum() == 44
 
 
 @pytest.fixture(scope="module")

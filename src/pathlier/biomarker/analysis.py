@@ -35,7 +35,7 @@ from pathlier.biomarker.result import BiomarkerResult
 from pathlier.biomarker.search import search_memory
 from pathlier.biomarker.training import Trainer, measured, require_comparisons, require_patients
 from pathlier.data import Cohort, Contrast, Design, GeneSets, GeneSetsLike, Preset, build_design
-from pathlier.data.contrast import column
+from pathlier.data.columns import column
 from pathlier.errors import InputError, suggestion
 from pathlier.memory import require_memory
 from pathlier.parallel import Jobs, thread_count
@@ -219,7 +219,7 @@ def _facts(
         "min_pairs": record.min_pairs,
         "case_name": record.case.name,
         "control_name": record.control.name,
-        "strata": contrast.strata if is_stratified(plan.training.strata) else None,
+        "strata": ", ".join(contrast.strata) if is_stratified(plan.training.strata) else None,
         "folds": len(plan.splits),
         "held_out_set": plan.sets[0].name,
         "sets": {

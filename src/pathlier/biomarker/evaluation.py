@@ -15,9 +15,9 @@ from pathlier.biomarker.options import BiomarkerOptions
 from pathlier.biomarker.training import measured, require_patients
 from pathlier.data import Cohort, Contrast, Design, build_design
 from pathlier.data.arrays import Array, Ints
-from pathlier.data.contrast import column
-from pathlier.data.design import patient_ids
+from pathlier.data.columns import column
 from pathlier.data.layer import name_key
+from pathlier.data.selection import patient_ids
 from pathlier.errors import InputError, listing
 from pathlier.inference.splits import Split, fold_splits, holdout_splits
 
@@ -105,7 +105,7 @@ def with_other_sets(
                 "Give the same patient column to both."
             )
         strata = own.strata or naming.strata
-        each = _sample_set(name, kind, cohort, naming, build_design(cohort, replace(own, strata=strata)))
+        each = _sample_set(name, kind, cohort, naming, build_design(cohort, own.with_options(strata=strata)))
         each, note = _without_training_patients(each, trained, options)
         sets.append(each)
         notes += [note] if note else []

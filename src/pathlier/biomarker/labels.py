@@ -6,7 +6,7 @@ import pandas as pd
 
 from pathlier.biomarker.model_file import ModelFile
 from pathlier.data import Contrast
-from pathlier.data.contrast import column
+from pathlier.data.columns import column
 from pathlier.data.layer import name_key
 from pathlier.errors import InputError, listing
 
@@ -52,14 +52,14 @@ def labelled_calls(calls: pd.DataFrame, classes: pd.Series, patients: pd.Series 
 
 def _assign(record: ModelFile, table: pd.DataFrame, name: str, case: object, control: object) -> pd.Series:
     if case is not None:
-        return Contrast(name, case, control).assign(table, _SOURCE)[0]
+        return _is_case(Contrast(name, case, control), table)
     if record.horizon is not None:
         events = record.case.values, record.control.values
-        return Contrast(name, *events, **record.horizon.model_dump()).assign(table, _SOURCE)[0]
+        return _is_case(Contrast(name, *events, **record.horizon.model_dump()), table)
     # New samples need not show every value seen in training, so each value gets a stand-in row.
     values = column(table, name, _SOURCE)
     padded = pd.DataFrame({name: [*values, *record.case.values, *record.control.values]})
-    classes = Contrast(name, record.case.values, record.control.values).assign(padded, _SOURCE)[0]
+    classes = _is_case(Contrast(name, record.case.values, record.control.values), padded)
     classes = classes[classes.index < len(values)]
     if classes.empty:
         raise InputError(
@@ -76,3 +76,8 @@ def _by_sample(values: Labels, what: str) -> Labels:
         repeated = listing(values.index[keyed.index.duplicated()].unique())
         raise InputError(f"The {what} list samples twice: {repeated}. List each one once.")
     return keyed
+
+
+def _is_case(contrast: Contrast, table: pd.DataFrame) -> pd.Series:
+    samples, response, _ = contrast.read(table, _SOURCE)
+    return pd.Series(response.arrays()["is_case"], samples)

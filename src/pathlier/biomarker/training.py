@@ -22,8 +22,8 @@ from pathlier.biomarker.pools import Platform, Source, name_keys, require_featur
 from pathlier.biomarker.search import Ranks, rank_within_samples, search_memory
 from pathlier.data import Cohort, Contrast, Design, Preset, build_design
 from pathlier.data.arrays import Floats
-from pathlier.data.design import MIN_CLASS_SIZE
-from pathlier.errors import InputError
+from pathlier.data.outcomes.base import MIN_CLASS_SIZE
+from pathlier.errors import InputError, listing
 from pathlier.memory import require_memory
 from pathlier.parallel import Jobs, thread_count
 
@@ -198,8 +198,9 @@ def calibration(scores: Floats, training: Design, fit: Fit) -> Curve:
 def require_comparisons(design: Design, contrast: Contrast) -> None:
     if not Comparisons.of(design).weights().any():
         raise InputError(
-            f"No value of {contrast.strata!r} has both {design.case_name!r} and {design.control_name!r} in "
-            "training, so no test can tell class from stratum. Use coarser strata."
+            f"No value of {listing(contrast.strata)} has both {design.case_name!r} and "
+            f"{design.control_name!r} in training, so no test can tell class from stratum. "
+            "Use coarser strata."
         )
 
 

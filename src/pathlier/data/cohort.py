@@ -55,6 +55,7 @@ class Cohort:
     normals: frozenset[str] = frozenset()
     log: tuple[LogEntry, ...] = ()
     source: str = "the sample table"
+    duplicates: tuple[tuple[str, ...], ...] = ()
 
     def __post_init__(self) -> None:
         if not self.layers:

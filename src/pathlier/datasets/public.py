@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import tomli_w
 
-from pathlier.data.contrast import matching
+from pathlier.data.columns import matching
 from pathlier.datasets.catalogue import Comparison, PublicCohort, SingleFile, look_up
 from pathlier.datasets.downloads import download, download_from_xena
 from pathlier.errors import InputError

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy.stats import rankdata
 
 from pathlier.compiled import summing_kernel
 from pathlier.data.arrays import Bools, Floats
 from pathlier.graph.options import GraphOptions, Similarity
 from pathlier.graph.profiles import Profiles
-from pathlier.inference.ranks import average_ranks
 
 
 class Network:
@@ -40,7 +40,7 @@ class Network:
 
     def _embed(self, profiles: Profiles) -> Floats:
         """Genes x samples. Except for the Gaussian kernel, inner products are the similarities."""
-        points = average_ranks(profiles.values.T).T if self._similarity == "spearman" else profiles.values
+        points = rankdata(profiles.values, axis=0) if self._similarity == "spearman" else profiles.values
         if self._similarity == "gaussian":
             return points
         has_edges = profiles.present

@@ -15,7 +15,7 @@ from pathlier.graph.problem import Problem, batches
 from pathlier.graph.propagation import PathwayGraphs, candidate_settings
 from pathlier.graph.trials import Trials, label_offsets, mean_over_splits, nuisance, pair_counts
 from pathlier.inference.adjustment import null_p
-from pathlier.inference.permutations import permute_labels
+from pathlier.inference.permutations import permute
 from pathlier.inference.splits import Split
 from pathlier.parallel import Jobs, iter_chunks, slices
 
@@ -48,7 +48,9 @@ def permutation_test(problem: Problem, gene_sets: Sequence[Ints], seed: int, job
     statistic, mean, upper, p_value, p_adjusted = figures
     if count:
         # The observed labels come first, so that they go through the very same arithmetic.
-        labellings = np.vstack([problem.design.is_case, permute_labels(problem.design, count, seed)])
+        labellings = np.vstack(
+            [problem.design.is_case, problem.design.is_case[permute(problem.design, count, seed)]]
+        )
         observed, largest = np.empty(len(gene_sets)), np.full(count, -np.inf)
         for index, aucs in enumerate(labelling_aucs(problem, gene_sets, labellings, jobs)):
             null = aucs[1:]

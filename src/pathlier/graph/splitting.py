@@ -1,10 +1,7 @@
 """The splits that pathways are scored on, and those that the permutation test runs on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
-
-import numpy as np
 
 from pathlier.data import Design
 from pathlier.graph.options import GraphOptions
@@ -33,7 +30,7 @@ def plan_splits(design: Design, options: GraphOptions, seed: int, given: Sequenc
     scored = given or _random_splits(design, options, seed)
     if given or min(design.patients_per_class()) >= SMALL_CLASS:
         return Splitting(scored, scored[first], False)
-    blind = _random_splits(replace(design, is_case=np.zeros(len(design), bool)), options, seed)
+    blind = _random_splits(design, options, seed, blind=True)
     return Splitting(scored, blind[first], True)
 
 
@@ -43,6 +40,8 @@ def remaining_splits(splits: Sequence[Split], full: Design, kept: Design) -> lis
     return given_splits(kept, [(train, test) for train, test in named])
 
 
-def _random_splits(design: Design, options: GraphOptions, seed: int) -> list[Split]:
+def _random_splits(design: Design, options: GraphOptions, seed: int, blind: bool = False) -> list[Split]:
     """Splits that also keep each combination of measured layers in proportion."""
-    return holdout_splits(design, options.splits, options.test_share, seed, balance=design.layer_patterns())
+    return holdout_splits(
+        design, options.splits, options.test_share, seed, design.layer_patterns(), blind=blind
+    )

@@ -8,9 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from pathlier.data.arrays import Floats, Ints
-from pathlier.data.design import MIN_CLASS_SIZE, Design
-from pathlier.inference.permutations import permute_labels
+from pathlier.data import Design, Note
+from pathlier.data.arrays import Bools, Floats, Ints
+from pathlier.data.outcomes.base import MIN_CLASS_SIZE, crossed
+from pathlier.inference.permutations import permute
 
 LEFT_OUT = "the outlier and graph analyses leave out"
 
@@ -34,9 +35,12 @@ def testable(design: Design) -> Design:
             f"{design.layers[largest]!r}."
         )
         if jointly[largest] >= min(alone[largest] / 4, _FEW_PATIENTS):
-            return _noted(design, f"{cause} Analysing each layer alone may find more.")
-        note = f"{cause} So {LEFT_OUT} layer {design.layers[smallest]!r}."
-        design = _noted(_with_layers(design, [i for i in range(len(alone)) if i != smallest]), note)
+            return design.noted(
+                Note("layers_follow_outcome", "warning", f"{cause} Analysing each layer alone may find more.")
+            )
+        name = design.layers[smallest]
+        note = Note("layer_not_tested", "warning", f"{cause} So {LEFT_OUT} layer {name!r}.", layer=name)
+        design = _with_layers(design, [i for i in range(len(alone)) if i != smallest]).noted(note)
     return design
 
 
@@ -50,32 +54,37 @@ def _without_repeats(design: Design) -> Design:
         is_kept[sample] = (design.measured[:, sample] & ~covered[groups[sample]]).any()
         covered[groups[sample]] |= design.measured[:, sample]
     reduced = design.take(is_kept)
-    is_large_enough = min(reduced.patients_per_class()) >= MIN_CLASS_SIZE
+    is_large_enough = min(reduced.patients_per_group()) >= MIN_CLASS_SIZE
     if not is_large_enough or _freedom(reduced).sum() <= 1.25 * _freedom(design).sum():
         return design
-    return _noted(
-        reduced,
+    text = (
         "Patients have more samples of one class than of the other, which permutations cannot allow for. So "
-        f"{LEFT_OUT} {(~is_kept).sum():,} samples, and use each patient's first of a class.",
+        f"{LEFT_OUT} {(~is_kept).sum():,} samples, and use each patient's first of a class."
+    )
+    return reduced.noted(
+        Note("repeats_not_tested", "warning", text, samples=design.samples[~is_kept].tolist())
     )
 
 
 def _freedom(design: Design) -> Floats:
     """For each layer, the summed variance of its patients' permuted labels: n p (1 - p) if all can move."""
-    variance, groups = permute_labels(design, _DRAWS, seed=0).var(axis=0), _patient_classes(design)
+    variance, groups = _groups(design)[permute(design, _DRAWS, seed=0)].var(axis=0), _patient_classes(design)
     return np.array(
         [(variance[has] / np.bincount(groups[has])[groups[has]]).sum() for has in design.measured]
     )
 
 
 def _patient_classes(design: Design) -> Ints:
-    return 2 * design.patients + design.is_case
+    return crossed(design.patients, design.response.codes())
+
+
+def _groups(design: Design) -> Bools:
+    """Whether each sample is in the commonest split group, or in the upper half where there is one group."""
+    groups, codes = design.split_groups, design.response.codes()
+    halves: Bools = groups == np.bincount(groups).argmax() if groups.any() else codes > np.median(codes)
+    return halves
 
 
 def _with_layers(design: Design, kept: list[int]) -> Design:
     cut = replace(design, layers=tuple(design.layers[each] for each in kept), measured=design.measured[kept])
     return cut.take(np.flatnonzero(cut.measured.any(axis=0)))
-
-
-def _noted(design: Design, note: str) -> Design:
-    return replace(design, notes=(*design.notes, note))

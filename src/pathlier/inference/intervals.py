@@ -5,13 +5,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, gammaln, ndtri
+from scipy.special import betaincinv, ndtri
 
 from pathlier.data.arrays import Floats, Ints
 
 _TAIL = 0.025
 _Z = float(ndtri(1 - _TAIL))
-_LOG_ODDS_RANGE = 60.0
 
 
 class Estimate(NamedTuple):
@@ -66,28 +65,13 @@ def auc_interval(auc: float, cases: float, controls: float) -> Estimate:
 
 def fisher_test(tp: int, fp: int, fn: int, tn: int) -> tuple[Estimate, float]:
     """The conditional odds ratio with its exact interval, and the two-sided p-value, as R's fisher.test."""
-    cases, controls, called = tp + fn, fp + tn, tp + fp
-    possible = np.arange(max(0, called - controls), min(called, cases) + 1)
-    if len(possible) == 1:
-        return Estimate(math.nan, 0.0, math.inf), 1.0
-    cells = (possible, cases - possible, called - possible, controls - called + possible)
-    log_ways = -gammaln(np.array(cells) + 1).sum(axis=0)
+    from scipy.stats import contingency, fisher_exact
 
-    def chances(log_odds: float) -> Floats:
-        weights = log_ways + log_odds * possible
-        weights = np.exp(weights - weights.max())
-        return np.asarray(weights / weights.sum())
-
-    def odds_where(rising: Callable[[Floats], float]) -> float:
-        return math.exp(_root(lambda log_odds: rising(chances(log_odds)), -_LOG_ODDS_RANGE, _LOG_ODDS_RANGE))
-
-    least, most = tp == possible[0], tp == possible[-1]
-    ratio = 0.0 if least else math.inf if most else odds_where(lambda p: (p * possible).sum() - tp)
-    low = 0.0 if least else odds_where(lambda p: p[possible >= tp].sum() - _TAIL)
-    high = math.inf if most else odds_where(lambda p: _TAIL - p[possible <= tp].sum())
-    null = chances(0.0)
-    as_rare = null <= null[tp - possible[0]] * (1 + 1e-7)
-    return Estimate(ratio, low, high), float(np.clip(null[as_rare].sum(), np.finfo(float).tiny, 1.0))
+    table = np.array([[tp, fp], [fn, tn]])
+    ratio = contingency.odds_ratio(table)
+    low, high = ratio.confidence_interval(1 - 2 * _TAIL)
+    p_value = max(float(fisher_exact(table).pvalue), np.finfo(float).tiny)
+    return Estimate(float(ratio.statistic), float(low), float(high)), float(p_value)
 
 
 def _root(rising: Callable[[float], float], low: float, high: float) -> float:

@@ -1,5 +1,7 @@
 """How well scores and calls separate two classes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from pathlier.data.arrays import Bools, Floats, Ints
@@ -27,3 +29,11 @@ def roc_curve(scores: Floats, is_case: Bools) -> tuple[Floats, Floats]:
         for side in (scores[~is_case], scores[is_case])
     )
     return false_rate, true_rate
+
+
+def mean_roc(
+    curves: Sequence[tuple[Floats, Floats]], false_rates: Floats, weights: Floats | None = None
+) -> Floats:
+    """The mean of the curves' true positive rates at each of these false positive rates."""
+    mean: Floats = np.average([np.interp(false_rates, *curve) for curve in curves], axis=0, weights=weights)
+    return mean.clip(max=1)

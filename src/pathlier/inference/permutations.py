@@ -1,152 +1,157 @@
-"""Label permutations that respect patients, strata and each layer's class sizes.
+"""Permutations of the outcome, as indices within blocks.
 
-Each patient is a unit with two states, and a flip turns all its labels over at once. A flip that changes no
-class size, as in a pair, is a coin toss. Patients whose flips change the class sizes alike, in every layer
-and stratum, form a block and exchange states. Samples are never shuffled inside a patient, because two
-pieces of one tumour resemble each other whatever their class means.
+A patient's samples with one outcome form a *specimen*, and move together, because two pieces of one tumour
+resemble each other whatever their outcome means. A specimen's *footprint* is how many samples it has in each
+stratum and layer. Patients whose specimens have the same footprints form a block and exchange outcomes, and
+so do one patient's specimens with the same footprint. Every layer and stratum thus keeps its outcomes.
 """
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import pandas as pd
-from scipy.special import gammaln
 
-from pathlier.data.arrays import Bools, Floats, Ints
-from pathlier.data.design import Design
+from pathlier.data import Design, Note
+from pathlier.data.arrays import Ints
+from pathlier.data.outcomes.base import MIN_CLASS_SIZE, crossed
+from pathlier.inference.adjustment import LEVEL
 from pathlier.inference.seeds import stream
 
-_MAX_TRADING_BLOCKS = 40
+_LEAST_BLOCK = 6
+
+Footprint: TypeAlias = tuple[tuple[int, int], ...]
+"""The stratum and the layer of each of a specimen's measurements, sorted."""
 
 
-@dataclass(frozen=True)
-class _Block:
-    effect: Ints  # what switching a unit on adds to the cases of each stratum and layer, then its repeats
-    units: Ints
-    n_on: int
+class _Specimen(NamedTuple):
+    footprint: Footprint
+    outcome: int
+    samples: list[int]
 
 
-@dataclass(frozen=True)
-class _Scheme:
-    unit_of: Ints
-    state: Bools
-    coins: Ints  # units whose flip changes no class size
-    blocks: list[_Block]
-    trades: list[tuple[int, tuple[int, ...]]]
+_Blocks: TypeAlias = dict[tuple[Footprint, ...], list[list[_Specimen]]]
 
 
-def permute_labels(design: Design, count: int, seed: int) -> Bools:
-    """Permutations x samples: whether the sample is a case. The observed labels are not included."""
-    rng = stream(seed, "permutations")
-    scheme = _scheme(design)
-    states = np.zeros((count, len(scheme.state)), bool)
-    states[:, scheme.coins] = rng.random((count, len(scheme.coins))) < 0.5
-    for block, n_on in zip(scheme.blocks, _draw_block_counts(scheme, count, rng), strict=True):
-        states[:, block.units] = rng.permuted(np.arange(len(block.units)) < n_on[:, None], axis=1)
-    return np.ascontiguousarray(design.is_case ^ (states != scheme.state)[:, scheme.unit_of])
+def permute(design: Design, count: int, seed: int, batch: int = 0) -> Ints:
+    """Permutations x samples: the sample whose outcome, or residual, each sample takes.
+
+    The observed order is not included. Each `batch` is drawn independently of the others.
+    """
+    rng = stream(seed, "permutations", batch)
+    indices = np.empty((count, len(design)), np.int16 if len(design) < 2**15 else np.int32)
+    for footprints, patients in _blocks(design).items():
+        specimens = [specimen for patient in patients for specimen in patient]
+        places = np.arange(len(specimens), dtype=indices.dtype).reshape(len(patients), -1)
+        sources = rng.permuted(np.tile(places[:, :1], (count, 1, 1)), axis=1) + places[0]
+        for alike in _runs(footprints):
+            sources[..., alike] = rng.permuted(sources[..., alike], axis=2)
+        sources = sources.reshape(count, len(specimens))
+        for rank in range(max(len(specimen.samples) for specimen in specimens)):
+            ranked = np.array([each.samples[rank % len(each.samples)] for each in specimens], indices.dtype)
+            has_rank = np.array([len(each.samples) > rank for each in specimens])
+            indices[:, ranked[has_rank]] = ranked[sources[:, has_rank]]
+    return indices
 
 
 def distinct_permutations(design: Design) -> float:
-    """How many labellings the design allows, the observed one included. Capped at 1e300."""
-    scheme = _scheme(design)
-    ways = 2 ** len(scheme.coins)
-    traded = _draw_block_counts(scheme, 200 if scheme.trades else 0, stream(0, "trades"))
-    counts = {tuple(block.n_on for block in scheme.blocks), *map(tuple, traded.T.tolist())}
-    sizes = [len(block.units) for block in scheme.blocks]
-    ways *= sum(math.prod(map(math.comb, sizes, n_on)) for n_on in counts)
+    """How many arrangements of the outcome the design allows, the observed one included. Capped at 1e300."""
+    ways = 1
+    for footprints, patients in _blocks(design).items():
+        outcomes = [tuple(specimen.outcome for specimen in patient) for patient in patients]
+        ways *= math.factorial(len(patients)) // math.prod(map(math.factorial, Counter(outcomes).values()))
+        ways *= math.prod(math.factorial(run.stop - run.start) for run in _runs(footprints)) ** len(patients)
     return float(min(ways, 10**300))
 
 
-def resolution_note(design: Design, count: int, level: float = 0.05) -> str | None:
-    """A sentence for the user when permutations are too few to reach significance, or barely enough."""
+def resolution_note(design: Design, count: int) -> Note | None:
+    """A note where permutations are too few to reach significance, or barely enough."""
     distinct = distinct_permutations(design)
-    if distinct * level < 1:
-        return (
-            f"The design allows only {distinct:.0f} distinct labellings, so no result can reach "
-            f"p <= {level:g}. It needs more patients, or strata that hold both classes."
+    allowed = f"The design allows only {distinct:.0f} distinct labellings"
+    if distinct * LEVEL < 1:
+        fix = "It needs more patients, or strata in which the outcome varies."
+        text = f"{allowed}, so no result can reach p <= {LEVEL:g}. {fix}"
+        return Note("too_few_labellings", "blocking", text, distinct=distinct)
+    if 0 < count < 1 / LEVEL - 1:
+        text = f"With {count} permutations no result can reach p <= {LEVEL:g}. Use 1,000 or more."
+        return Note("too_few_permutations", "blocking", text, permutations=count)
+    if distinct * LEVEL < 10:
+        limit = (
+            f"p-values cannot fall much below {1 / distinct:.2g} and only the strongest effects can be found"
         )
-    if 0 < count < 1 / level - 1:
-        return f"With {count} permutations no result can reach p <= {level:g}. Use 1,000 or more."
-    if distinct * level < 10:
-        return (
-            f"The design allows only {distinct:.0f} distinct labellings, so p-values cannot fall much "
-            f"below {1 / distinct:.2g} and only the strongest effects can be found."
-        )
+        return Note("few_labellings", "warning", f"{allowed}, so {limit}.", distinct=distinct)
     return None
 
 
-def _scheme(design: Design) -> _Scheme:
-    n, strata = len(design), np.unique(design.strata, return_inverse=True)[1]
+def _blocks(design: Design) -> _Blocks:
+    strata, outcomes = _permutation_strata(design).tolist(), design.response.codes().tolist()
     # Layers in name order, so that the order they were given in changes nothing.
-    measured = design.measured[np.argsort(design.layers)].T
-    footprint = np.zeros((n, strata.max() + 1, len(design.layers)), np.int16)
-    footprint[np.arange(n), strata] = measured
-    footprint = footprint.reshape(n, -1)
-
-    unit_of = pd.factorize(design.patients)[0]
-    sizes = np.zeros((unit_of.max() + 1, 2, footprint.shape[1]), np.int32)
-    np.add.at(sizes, (unit_of, design.is_case.astype(np.intp)), footprint)
-    change = sizes[:, 1] - sizes[:, 0]
-    state = change[np.arange(len(change)), (change != 0).argmax(axis=1)] > 0
-    # Two cases and a control change the sizes as one case does, but are not exchangeable with it.
-    repeats = sizes.sum(axis=1) * (sizes.max(axis=(1, 2)) > 1)[:, None]
-    effects = np.hstack([np.where(state[:, None], change, -change), repeats])
-
-    by_effect = defaultdict(list)
-    for unit in np.flatnonzero(change.any(axis=1)):
-        by_effect[effects[unit].tobytes()].append(unit)
-    blocks = [
-        _Block(effects[units[0]], np.array(units), int(state[units].sum())) for units in by_effect.values()
-    ]
-    return _Scheme(unit_of, state, np.flatnonzero(~change.any(axis=1)), blocks, _trades(blocks))
+    layers = [np.flatnonzero(own).tolist() for own in design.measured[np.argsort(design.layers)].T]
+    by_patient: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for sample in sorted(range(len(design)), key=lambda each: (strata[each], layers[each])):
+        by_patient[int(design.patients[sample])][outcomes[sample]].append(sample)
+    blocks: _Blocks = defaultdict(list)
+    for own in by_patient.values():
+        specimens = sorted(
+            _Specimen(
+                tuple(sorted((strata[s], layer) for s in samples for layer in layers[s])), outcome, samples
+            )
+            for outcome, samples in own.items()
+        )
+        blocks[tuple(specimen.footprint for specimen in specimens)].append(specimens)
+    _complete_stuck_blocks(blocks)
+    return {footprints: patients for footprints, patients in blocks.items() if patients}
 
 
-def _trades(blocks: list[_Block]) -> list[tuple[int, tuple[int, ...]]]:
-    """Ways out for blocks that could never move, as when only normals were measured on two layers.
+def _permutation_strata(design: Design) -> Ints:
+    """The strata, divided by categorical covariates as far as that leaves the blocks large.
 
-    One such patient trades labels with two or three patients who share its layers out between them, all
-    in blocks that hold only the other class.
+    Permuting residuals across a covariate is approximate, and permuting within its categories is exact.
     """
-    stuck = [index for index, block in enumerate(blocks) if block.n_on in (0, len(block.units))]
-    trades = []
-    for whole in stuck:
-        is_on, layers = blocks[whole].n_on > 0, blocks[whole].effect != 0
-        partners = [
-            index
-            for index, block in enumerate(blocks)
-            if (2 * block.n_on > len(block.units)) != is_on and not block.effect[~layers].any()
-        ][:_MAX_TRADING_BLOCKS]
-        for parts in itertools.chain(
-            itertools.combinations(partners, 2), itertools.combinations(partners, 3)
+    strata = design.strata
+    for column in design.covariates.T:
+        describes_patients = crossed(design.patients, column).max() + 1 == len(np.unique(design.patients))
+        if describes_patients and len(np.unique(column)) == 2:
+            divided = crossed(strata, column)
+            if np.mean(np.bincount(divided)[divided] >= _LEAST_BLOCK) >= 0.9:
+                strata = divided
+    return strata
+
+
+def _complete_stuck_blocks(blocks: _Blocks) -> None:
+    """Give partners to patients who all have one outcome, as when only the normals have two layers.
+
+    Patients of another outcome who share those layers out between them are joined, and then move as one.
+    """
+    alone = {key[0]: patients for key, patients in blocks.items() if len(key) == 1}
+    for whole, patients in sorted(alone.items(), key=lambda block: -len(block[0])):
+        if len(patients) < MIN_CLASS_SIZE or len(_outcomes(patients)) > 1:
+            continue
+        rest, parts = Counter(whole), []
+        for footprint, others in sorted(alone.items(), key=lambda block: -len(block[1])):
+            if others and footprint != whole and Counter(footprint) <= rest:
+                rest -= Counter(footprint)
+                parts.append(others)
+        stuck = [_outcomes(others) for others in parts if len(_outcomes(others)) == 1]
+        if rest or not stuck or stuck[0] == _outcomes(patients):
+            continue
+        (outcome,) = stuck[0]
+        for joined in zip(
+            *([each for each in others if each[0].outcome == outcome] for others in parts), strict=False
         ):
-            is_split = np.array_equal(sum(blocks[part].effect for part in parts), blocks[whole].effect)
-            if is_split and any(part in stuck for part in parts):
-                trades.append((whole, parts))
-    return trades
+            patients.append([_Specimen(whole, outcome, [s for each in joined for s in each[0].samples])])
+            for others, each in zip(parts, joined, strict=True):
+                others.remove(each)
 
 
-def _draw_block_counts(scheme: _Scheme, count: int, rng: np.random.Generator) -> Ints:
-    """Blocks x permutations: the units switched on. Trades are drawn by how many labellings they allow."""
-    n_on = np.array([block.n_on for block in scheme.blocks], np.intp)[:, None].repeat(count, axis=1)
-    sizes = [len(block.units) for block in scheme.blocks]
-    sweeps = 1 if len(scheme.trades) < 2 else 10
-    for whole, parts in scheme.trades * sweeps:
-        steps = np.arange(sizes[whole] + 1) - n_on[whole][:, None]
-        log_ways = _log_choose(sizes[whole], n_on[whole][:, None] + steps)
-        for part in parts:
-            log_ways += _log_choose(sizes[part], n_on[part][:, None] - steps)
-        step = (log_ways + rng.gumbel(size=log_ways.shape)).argmax(axis=1) - n_on[whole]
-        n_on[whole] += step
-        n_on[list(parts)] -= step
-    return n_on
+def _outcomes(patients: list[list[_Specimen]]) -> set[int]:
+    return {patient[0].outcome for patient in patients}
 
 
-def _log_choose(n: int, k: Ints) -> Floats:
-    possible = np.clip(k, 0, n)
-    log_ways = gammaln(n + 1) - gammaln(possible + 1) - gammaln(n - possible + 1)
-    return np.where(k == possible, log_ways, -np.inf)
+def _runs(footprints: tuple[Footprint, ...]) -> list[slice]:
+    """The places of a patient's specimens that share a footprint with another."""
+    runs = [list(run) for _, run in groupby(range(len(footprints)), key=footprints.__getitem__)]
+    return [slice(run[0], run[-1] + 1) for run in runs if len(run) > 1]

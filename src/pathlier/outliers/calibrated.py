@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.inference.adjustment import LEVEL, null_p, permutation_p, tie_floor
-from pathlier.inference.permutations import permute_labels
+from pathlier.inference.permutations import permute
 from pathlier.inference.random_sets import gene_classes
 from pathlier.outliers.measurements import Measurements
 from pathlier.outliers.options import OutlierOptions
@@ -54,7 +54,7 @@ def permutation_test(
 ) -> PermutationTest:
     count, real = options.permutations, data.design.is_case[None]
     n_pilot = min(max(count // 2, 512), 2048)
-    pilot, labels = np.split(permute_labels(data.design, n_pilot + count, seed), [n_pilot])
+    pilot, labels = np.split(data.design.is_case[permute(data.design, n_pilot + count, seed)], [n_pilot])
     statistics, gene_parts = fit_statistics(data, membership, pilot, options, jobs)
     with single_threaded_blas():
         observed = statistics.evaluate(real)[0][..., 0]

@@ -6,7 +6,7 @@ Each calls the right tail. Negate the values for the left one.
 import numpy as np
 
 from pathlier.data.arrays import Bools, Floats, Ints
-from pathlier.data.design import MIN_CLASS_SIZE
+from pathlier.data.outcomes.base import MIN_CLASS_SIZE
 
 
 def tolerated_controls(most: int, alpha: float) -> Ints:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from pathlier.data import Cohort, Design, Layer
 from pathlier.data.arrays import Bools, Floats, Ints
-from pathlier.data.design import MIN_CLASS_SIZE
+from pathlier.data.outcomes.base import MIN_CLASS_SIZE
 from pathlier.errors import InputError, suggestion
 from pathlier.inference.exchangeable import testable
 from pathlier.outliers.options import OutlierOptions, Pointing

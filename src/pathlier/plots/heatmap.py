@@ -10,7 +10,7 @@ from matplotlib.colors import Colormap, Normalize, to_rgb
 
 from pathlier.data import Cohort, Contrast, Design
 from pathlier.data.arrays import Floats, Ints
-from pathlier.data.contrast import column
+from pathlier.data.columns import column
 from pathlier.errors import InputError
 from pathlier.plots.canvas import (
     PAGE_WIDTH,

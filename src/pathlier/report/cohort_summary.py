@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,7 +19,8 @@ from pathlier.data import (
     Result,
     build_design,
 )
-from pathlier.data.design import patient_ids
+from pathlier.data.outcomes.two_groups import TwoGroups
+from pathlier.data.selection import patient_ids
 from pathlier.plots.selection import layer_values, matching, most_variable
 
 if TYPE_CHECKING:
@@ -63,15 +64,15 @@ class CohortSummary(Result):
         for name, kind in zip(self.layers["layer"], self.layers["kind"], strict=True):
             rows = (self.features["layer"] == name).to_numpy()
             layers[name] = Layer(name, values[rows], pd.Index(self.features["feature"][rows]), samples, kind)
-        design = Design(
+        groups = TwoGroups(
+            self.samples["is_case"].to_numpy(), self.facts["case_name"], self.facts["control_name"]
+        )
+        design = replace(
+            Design.independent(groups),
             samples=samples,
-            is_case=self.samples["is_case"].to_numpy(),
             patients=pd.factorize(self.samples["patient"])[0],
-            strata=np.zeros(len(samples), np.intp),
             layers=tuple(names),
             measured=self.samples[[f"has_{name}" for name in names]].to_numpy().T,
-            case_name=self.facts["case_name"],
-            control_name=self.facts["control_name"],
         )
         return Cohort(layers, pd.DataFrame(index=samples)), design
 

@@ -6,7 +6,7 @@ from textwrap import fill
 import numpy as np
 
 from pathlier.data import Cohort, Contrast, GeneSets, LogEntry, build_design
-from pathlier.data.contrast import column
+from pathlier.data.columns import column
 from pathlier.data.gene_sets import MIN_SET_SIZE
 from pathlier.errors import InputError, listing
 from pathlier.study.inputs import read_cohort_files, read_plan, read_study_gene_sets

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pathlier.data import Cohort, GeneSets, LogEntry
-from pathlier.data.contrast import matching
+from pathlier.data.columns import matching
 from pathlier.errors import InputError, listing
 from pathlier.io.cohort import read_cohort
 from pathlier.io.gene_lists import read_drug_targets, read_feature_list

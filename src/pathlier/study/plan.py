@@ -64,9 +64,9 @@ class Plan:
         design = build_design(self.cohort, self.contrast)
         self.gene_sets.membership(self.cohort.select(layers=design.layers).genes)
         for contrast in self.further_sets.values():
-            contrast.assign(self.cohort.samples, self.cohort.source)
+            contrast.read(self.cohort.samples, self.cohort.source)
         for cohort, contrast in self.external.values():
-            contrast.assign(cohort.samples, cohort.source)
+            contrast.read(cohort.samples, cohort.source)
         for name in self.analyses:
             method = import_module(f"pathlier.{name}.analysis")
             inputs = (self.cohort, design, self.gene_sets, options[name])

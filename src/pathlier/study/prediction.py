@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from pathlier.biomarker.model import load_biomarker
-from pathlier.data.contrast import column
+from pathlier.data.columns import column
 
 _log = logging.getLogger(__name__)
 

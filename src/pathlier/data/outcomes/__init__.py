@@ -1,0 +1,1 @@
+"""What is to be explained. Each kind is one module, with an `Outcome` and its `Response`."""

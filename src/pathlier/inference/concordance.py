@@ -1,0 +1,112 @@
+"""How often a score puts two comparable samples in the right order. For two groups, this is the AUC."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pathlier.compiled import kernel
+from pathlier.data import ComparablePairs
+from pathlier.data.arrays import Bools, Floats, Ints
+
+
+class Concordance(NamedTuple):
+    """An entry for each row of scores. `value` and `error` are NaN where no pair can be compared."""
+
+    value: Floats
+    error: Floats
+    n_pairs: Floats
+
+    def limits(self) -> tuple[Floats, Floats]:
+        """The 95% interval, on the logit scale. It has width even where every pair is in order."""
+        margin = 0.5 / (self.n_pairs + 1)
+        value = np.clip(self.value, margin, 1 - margin)
+        # Near 0 and 1 the jackknife sees almost no variation, though one more sample could add some.
+        least = 1 / np.sqrt(self.n_pairs * value * (1 - value) + 1e-300)
+        reach = 1.959963984540054 * np.fmax(self.error / (value * (1 - value)), least)
+        log_odds = np.log(value / (1 - value))
+        low, high = (np.exp(-np.logaddexp(0, -(log_odds + side * reach))) for side in (-1, 1))
+        return np.minimum(low, self.value), np.maximum(high, self.value)
+
+
+def concordance(
+    scores: Floats, pairs: ComparablePairs, patients: Ints | None = None, *, across_patients: bool = False
+) -> Concordance:
+    """The concordance of each row of `scores` (... x samples), as R's `survival::concordance` gives it.
+
+    A tie counts half, every pair weighs the same, and a sample whose score is NaN is in no pair. The error is
+    the infinitesimal jackknife's, over `patients`. `across_patients` leaves out pairs within a patient.
+    """
+    wins, counts = pair_wins(scores, pairs)
+    if patients is not None:
+        if across_patients:
+            own_wins, own_counts = pair_wins(scores, pairs.within(patients))
+            wins, counts = wins - own_wins, counts - own_counts
+        order = np.argsort(patients, kind="stable")
+        starts = np.unique(patients[order], return_index=True)[1]
+        wins, counts = (np.add.reduceat(each[..., order], starts, axis=-1) for each in (wins, counts))
+    n_pairs = counts.sum(axis=-1) / 2
+    known = np.where(n_pairs > 0, n_pairs, np.nan)
+    value = wins.sum(axis=-1) / 2 / known
+    return Concordance(value, np.linalg.norm(wins - value[..., None] * counts, axis=-1) / known, n_pairs)
+
+
+def pair_wins(scores: Floats, pairs: ComparablePairs) -> tuple[Floats, Floats]:
+    """For each sample, its pairs that are in the right order, and all its pairs. Shaped as `scores`."""
+    order = np.lexsort((pairs.levels, pairs.groups))
+    rows = scores.reshape(math.prod(scores.shape[:-1]), len(order)).astype(np.float64)[:, order]
+    is_missing = np.isnan(rows)
+    rows[is_missing] = np.inf  # NaN would turn off NumPy's vectorised sort
+    wins, counts = np.zeros((2, *rows.shape))
+    levels, groups = (each[order].astype(np.int64) for each in (pairs.levels, pairs.groups))
+    _count_pairs(
+        rows, np.argsort(rows, axis=1), is_missing, levels, pairs.observed[order], groups, order, wins, counts
+    )
+    return wins.reshape(scores.shape), counts.reshape(scores.shape)
+
+
+@kernel
+def _count_pairs(
+    scores: Floats,
+    ascending: Ints,
+    is_missing: Bools,
+    levels: Ints,
+    observed: Bools,
+    groups: Ints,
+    places: Ints,
+    wins: Floats,
+    counts: Floats,
+) -> None:
+    """Samples come sorted by group and level. A Fenwick tree counts the partners' scores below each one."""
+    n = len(levels)
+    ranks, tree, tied = np.empty(n, np.int64), np.zeros(n + 1, np.int64), np.zeros(n + 1, np.int64)
+    for row in range(len(scores)):
+        rank = 0
+        for place in range(n):
+            rank += place == 0 or scores[row, ascending[row, place]] != scores[row, ascending[row, place - 1]]
+            ranks[ascending[row, place]] = rank
+        # Upwards, an observed sample meets lower levels. Downwards, any meets the observed higher ones.
+        for first, step in ((0, 1), (n - 1, -1)):
+            entered, waiting = 0, first
+            tree[:], tied[:] = 0, 0
+            for sample in range(first, first + n * step, step):
+                if groups[sample] != groups[waiting]:
+                    entered, waiting = 0, sample
+                    tree[:], tied[:] = 0, 0
+                while levels[waiting] != levels[sample]:
+                    if not is_missing[row, waiting] and (step > 0 or observed[waiting]):
+                        node = ranks[waiting]
+                        entered, tied[node] = entered + 1, tied[node] + 1
+                        while node <= n:
+                            tree[node] += 1
+                            node += node & -node
+                    waiting += step
+                if entered and not is_missing[row, sample] and (step < 0 or observed[sample]):
+                    node, below = ranks[sample] - 1, tied[ranks[sample]] / 2
+                    while node > 0:
+                        below += tree[node]
+                        node -= node & -node
+                    wins[row, places[sample]] += below if step > 0 else entered - below
+                    counts[row, places[sample]] += entered
