@@ -47,6 +47,7 @@ class Cohort:
         normals: The samples that their IDs show to be normal tissue.
         log: What reading understood, matched and dropped.
         source: What messages call the sample table.
+        duplicates: Groups of samples whose values show them to be one tumour. Each counts as one patient.
     """
 
     layers: Mapping[str, Layer]

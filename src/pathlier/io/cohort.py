@@ -10,6 +10,7 @@ import numpy as np
 from pathlier.data import Cohort, Layer
 from pathlier.errors import InputError, listing, suggestion
 from pathlier.io.barcodes import parse_barcode
+from pathlier.io.cohort_checks import check_layers_agree, logged_duplicates
 from pathlier.io.formats.annotated import is_mudata, observations, read_annotated
 from pathlier.io.formats.cbioportal import study_files
 from pathlier.io.formats.gdc import read_download
@@ -76,9 +77,12 @@ def read_cohort(layers: Any, samples: Any = None, *, jobs: Jobs = None, **option
         for name in study.layers
     }
     _check_shared_genes(built, journals)
+    check_layers_agree(built, journals)
+    duplicates = logged_duplicates(built, table_journal)
     table = table[table.index.isin([name for layer in built.values() for name in layer.samples])]
     patients = patients_of(table, table_journal)
-    ordered = [study.journal, *journals.values(), *(table.journal for table in tables), *references.journals]
+    of_tables = [*(table.journal for table in tables), table_journal]
+    ordered = [study.journal, *journals.values(), *of_tables, *references.journals]
     return Cohort(
         built,
         table,
@@ -86,6 +90,7 @@ def read_cohort(layers: Any, samples: Any = None, *, jobs: Jobs = None, **option
         normals=frozenset(name for name in table.index if (b := parse_barcode(name)) and b.is_normal),
         log=tuple(entry for journal in dict.fromkeys(ordered) for entry in journal.entries),
         source=table_journal.source,
+        duplicates=duplicates,
     )
 
 
