@@ -12,7 +12,7 @@ import pytest
 
 from pathlier import InputError, read_cohort
 from pathlier.io.sample_table import read_sample_table
-from pathlier.io.tables import delimited, text
+from pathlier.io.tables import reading, text
 from pathlier.io.tables import table as table_module
 from tests.io.helpers import layer, logged, table
 
@@ -160,7 +160,7 @@ def test_pieces_join_up_exactly_and_errors_keep_their_line(tmp_path, monkeypatch
 
 
 def test_a_big_matrix_is_held_in_single_precision(write, monkeypatch):
-    monkeypatch.setattr(delimited, "FLOAT32_FROM", 5)
+    monkeypatch.setattr(reading, "FLOAT32_FROM", 5)
     assert layer(write("m.tsv", CLEAN), SAMPLES).to_numpy().dtype == np.float32
 
 
@@ -170,13 +170,6 @@ def test_size_limits_refuse_from_the_first_pieces(write, monkeypatch):
         layer(write("long.gz", rows * 5_000))
     with pytest.raises(InputError, match="20,000,000 characters"):
         layer(write("wide.gz", gzip.compress(b"1" * 1_000_000) * 5_000))
-    with pytest.raises(InputError, match="times its size"):
-        layer(
-            write(
-                "bomb.xz",
-                lzma.compress((b"G" + b"\t1" * 500 + b"\n") * 40_000, preset=1),
-            )
-        )
     monkeypatch.setattr(table_module, "MAX_VALUES", 5)
     with pytest.raises(InputError, match="over the limit of 5"):
         layer(write("m.tsv", CLEAN))

@@ -23,6 +23,15 @@ class _Pairs(Action):
         table[name] = value
 
 
+class _ForAnyFile(_Pairs):
+    """A bare value stands for every file."""
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, text: Any, option_string: str | None = None
+    ) -> None:
+        super().__call__(parser, namespace, text if "=" in text else f"*={text}")
+
+
 class _ListPairs(_Pairs):
     def add(self, table: dict[str, Any], name: str, value: str) -> None:
         table.setdefault(name, []).append(value)
@@ -80,6 +89,13 @@ def _add_classes(add: Callable[..., None]) -> None:
 
 def add_reading(parser: ArgumentParser) -> None:
     add = _group(parser, "reading")
+    for name, metavar, text in [
+        ("sheet", "NAME", "The sheet of a workbook"),
+        ("id_column", "NAME", "The column that names a file's rows"),
+        ("samples_in", "rows|columns", "The side of a matrix that has the samples"),
+    ]:
+        flag, text = f"--{name.replace('_', '-')}", f"{text}. The LAYER 'samples' is the sample table"
+        add(flag, f"[LAYER=]{metavar}", text, f"reading.{name}", action=_ForAnyFile)
     add(
         "--scale",
         "LAYER=SCALE",
@@ -236,6 +252,9 @@ def add_prediction(parser: ArgumentParser) -> None:
     add = _group(parser, "reading and output")
     add("--votes", None, "Add a column with each pair's vote", action="store_true")
     add("--hgnc", "FILE", "The HGNC table, where FILE has other IDs or outdated symbols", type=Path)
+    add("--sheet", "NAME", "The sheet of a workbook")
+    add("--id-column", "NAME", "The column that names FILE's rows")
+    add("--samples-in", None, "The side of FILE that has the samples", choices=["rows", "columns"])
     add("--probe-map", "FILE", "Each probe's gene, where FILE has probes", type=Path)
     add = _group(parser, "performance, printed to standard error")
     add("--samples", "FILE", "A sample table with the true classes (default: FILE itself)", type=Path)

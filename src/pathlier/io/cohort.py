@@ -1,8 +1,7 @@
 """Files and frames into a cohort."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,20 +14,19 @@ from pathlier.io.formats.annotated import is_mudata, observations, read_annotate
 from pathlier.io.formats.cbioportal import study_files
 from pathlier.io.formats.gdc import read_download
 from pathlier.io.formats.sources import read_source
-from pathlier.io.gene_names import are_gene_ids
+from pathlier.io.gene_names import flag_for_ids
+from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
 from pathlier.io.matching.joining import bare_table, join_tables, patients_of
 from pathlier.io.matching.layers import build_layer, with_spelling
-from pathlier.io.matching.orientation import id_keys, with_samples_in_columns
+from pathlier.io.matching.orientation import MAX_SAMPLES, ids_of, with_samples_in_columns
 from pathlier.io.matching.sample_ids import KnownSamples
-from pathlier.io.options import ReadOptions
+from pathlier.io.options import EVERY_FILE, SAMPLE_TABLE, ReadOptions
 from pathlier.io.references import References
 from pathlier.io.sample_table import SampleTable, class_table
 from pathlier.io.tables.matrix import Matrix
 from pathlier.io.tables.text import existing, extension, is_path
 from pathlier.parallel import Jobs, thread_count
-
-_PROBE = re.compile(r"cg\d{8}|.+_at|ILMN_\d+|A_\d+_P\d+")
 
 
 @dataclass
@@ -60,10 +58,18 @@ def read_cohort(layers: Any, samples: Any = None, *, jobs: Jobs = None, **option
     journals = {name: _journal(name, source) for name, source in study.layers.items()}
     given = [] if samples is None else list(samples) if isinstance(samples, list | tuple) else [samples]
     class_files = [source for source in given if is_path(source) and extension(source) == ".cls"]
-    tables = [SampleTable.read(source) for source in given if not any(source is cls for cls in class_files)]
+    hints = references.hints_for(SAMPLE_TABLE)
+    tables = [SampleTable.read(each, hints) for each in given if not any(each is cls for cls in class_files)]
     tables += study.tables
 
-    matrices = _read_matrices(study, id_keys(tables), journals, references)
+    references.hints = replace(references.hints, known=ids_of(tables))
+    matrices = _read_matrices(study, journals, references)
+    sides = [m.columns for m in matrices.values()] + [m.rows for m in matrices.values()]
+    tables = [table.with_samples_in_rows(s for s in sides if len(s) <= MAX_SAMPLES) for table in tables]
+    references.hints = replace(references.hints, known=ids_of(tables))
+    for name, journal in journals.items():
+        matrices[name] = with_samples_in_columns(matrices[name], references.hints_for(name), journal)
+    _check_used(references.hints)
     tables += [class_table(path, next(iter(matrices.values())).columns) for path in class_files]
     tables += [SampleTable(table, journals[name]) for name in matrices for table in matrices[name].tables]
     names = list(dict.fromkeys(name for matrix in matrices.values() for name in matrix.columns if name))
@@ -110,10 +116,21 @@ def _open_study(layers: Any, options: ReadOptions) -> _Study:
             'Name each layer, as in --layer expression=FILE or {"expression": FILE}, or give a cBioPortal '
             "study folder or a MuData."
         )
-    for flag, named in (("--scale", options.scales), ("--probe-map", options.probe_maps)):
-        for name in named.keys() - study.layers.keys():
+    named = {"--scale": set(options.scales), "--probe-map": set(options.probe_maps)}
+    for option in ("sheet", "id_column", "samples_in"):
+        named[f"--{option.replace('_', '-')}"] = set(getattr(options, option)) - {EVERY_FILE, SAMPLE_TABLE}
+    for flag, names in named.items():
+        for name in names - study.layers.keys():
             raise InputError(f"{flag} names {name!r}, which is no layer. {suggestion(name, study.layers)}")
     return study
+
+
+def _check_used(hints: Hints) -> None:
+    for option in sorted({"sheet", "id_column"} - hints.used):
+        if wanted := hints.value(option):
+            raise InputError(
+                f"--{option.replace('_', '-')} names {wanted!r}, which no file has. Check its spelling."
+            )
 
 
 def _journal(name: str, source: object) -> Journal:
@@ -124,9 +141,7 @@ def _journal(name: str, source: object) -> Journal:
     return journal
 
 
-def _read_matrices(
-    study: _Study, known: set[str], journals: dict[str, Journal], references: References
-) -> dict[str, Matrix]:
+def _read_matrices(study: _Study, journals: dict[str, Journal], references: References) -> dict[str, Matrix]:
     matrices = {}
     for name, source in study.layers.items():
         journal = journals[name]
@@ -136,7 +151,7 @@ def _read_matrices(
             matrix = read_source(source, journal, references)
         if matrix.kind == "mutation":
             _add_unmutated(matrix, study.sequenced)
-        matrices[name] = with_samples_in_columns(matrix, known, journal)
+        matrices[name] = matrix
     return matrices
 
 
@@ -161,8 +176,5 @@ def _check_shared_genes(layers: dict[str, Layer], journals: dict[str, Journal]) 
 
 
 def _fix_for_ids(name: str, layer: Layer) -> str:
-    if are_gene_ids(layer.features.tolist()):
-        return "Turn these IDs into symbols with --hgnc FILE."
-    if _PROBE.fullmatch(layer.features[len(layer.features) // 2]):
-        return f"Turn these probes into genes with --probe-map {name}=FILE."
-    return ""
+    flag = flag_for_ids(layer.features.tolist())
+    return flag and f"Turn them into symbols with {flag} {f'{name}=' * (flag == '--probe-map')}FILE."

@@ -4,11 +4,14 @@ import pandas as pd
 
 from pathlier.io.formats.matrix_files import read_matrix_file
 from pathlier.io.gene_names import Symbols
+from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
 from pathlier.io.matching.orientation import with_samples_in_columns
-from pathlier.io.tables.columns import SYMBOL_HEADINGS, is_annotation, is_text
+from pathlier.io.tables.columns import SYMBOL_HEADINGS, is_annotation
 from pathlier.io.tables.layout import open_table
-from pathlier.io.tables.table import PARQUET, find_column, read_rows
+from pathlier.io.tables.numbers import is_text
+from pathlier.io.tables.reading import matrix_of_frame
+from pathlier.io.tables.table import PARQUET, find_column, read_parquet, read_rows
 from pathlier.io.tables.text import PathLike, existing, extension
 
 _GENE_HEADINGS = (*SYMBOL_HEADINGS, "target", "geneclaimname")
@@ -45,8 +48,13 @@ def read_feature_list(path: PathLike, *, hgnc: PathLike | None = None) -> list[s
     file = existing(path, journal)
     layout = None if extension(file) in PARQUET else open_table(file, journal)
     if layout is None or not all(map(is_text, list(zip(*layout.head, strict=True))[1:])):
-        matrix = with_samples_in_columns(read_matrix_file(file, journal, layout=layout), set(), journal)
-        table = matrix.labels
+        hints = Hints()
+        matrix = (
+            read_matrix_file(layout, file, hints)
+            if layout
+            else matrix_of_frame(read_parquet(file, journal), journal, hints)
+        )
+        table = with_samples_in_columns(matrix, hints, journal).labels
     elif not layout.head and not is_annotation(layout.header[0]):
         table = pd.DataFrame({"": layout.header})
     else:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
 
 from pathlier.data.layer import name_key
 from pathlier.io.journal import Journal
 from pathlier.io.tables.layout import open_table
 from pathlier.io.tables.table import find_column, read_rows
-from pathlier.io.tables.text import PathLike
+from pathlier.io.tables.text import PathLike, numbered_lines
 
 _ENSEMBL = r"ENS[A-Z]*G\d{11}"
 _GENE_ID = re.compile(rf"{_ENSEMBL}(\.\d+)?|\d+|HGNC:\d+", re.I)
@@ -18,9 +20,16 @@ _DECORATED_FORMS = (
     r"\?\|(\d+)",
     rf"{_ENSEMBL}[.\d]*\|(.+)",
     rf"(.+?)\|(?:\d+|{_ENSEMBL}[.\d]*)",
-    r"(.+) \(\d+\)",
+    rf"(.+) \((?:\d+|{_ENSEMBL}[.\d]*)\)",
+    r"(?:sp|tr)\|(\w+)(?:-\d+)?\|\w+",
 )
 _DECORATED = re.compile("|".join(_DECORATED_FORMS), re.I)
+# Other IDs that the HGNC table lists: UniProt, RefSeq, Ensembl transcripts and UCSC.
+_ACCESSION = re.compile(
+    r"([OPQ]\d[A-Z0-9]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z0-9]{2}\d){1,2}|[NX][MRPG]_\d+|ENST\d{11}|uc\d{3}[a-z]{3})([-.]\d+)?"
+)
+_PROBE = re.compile(r"cg\d{8}|.+_at|ILMN_\d+|A_\d+_P\d+")
+_ANTIBODY = re.compile(r"([A-Z][\w.-]*(?: [A-Z][\w.-]*)*)\|[^|]+")
 _MONTH = "(jan|feb|mar|mär|mrz|apr|may|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
 _DATE = re.compile(
     rf"\d\d?[-. /]+{_MONTH}\b.*|{_MONTH}[-. /]\d\d|\d{{4}}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{{2,4}}", re.I
@@ -32,6 +41,10 @@ _HGNC_HEADINGS = {
     "entrez": ("entrezid", "ncbigeneid", "ncbigeneidsuppliedbyncbi"),
     "ensembl": ("ensemblgeneid", "ensemblidsuppliedbyensembl"),
     "hgnc": ("hgncid",),
+    "uniprot": ("uniprotids", "uniprotidsuppliedbyuniprot"),
+    "refseq": ("refseqaccession", "refseqids", "refseqsuppliedbyncbi"),
+    "mane": ("maneselect",),
+    "ucsc": ("ucscid", "ucscidsuppliedbyucsc"),
 }
 
 
@@ -46,6 +59,42 @@ def are_gene_ids(names: Sequence[str]) -> bool:
     """Whether most names are Ensembl, Entrez or HGNC IDs."""
     some = names[:: max(1, len(names) // 200)]
     return 2 * sum(_GENE_ID.fullmatch(name) is not None for name in some) > len(some)
+
+
+def genes_in(name: str) -> list[str]:
+    """The genes of a protein group (`A;B`), a probe (`A /// B`) or an antibody (`A B|name`), or the name."""
+    if "|" in name and plain_name(name) == name and (match := _ANTIBODY.fullmatch(name)):
+        return match[1].split()
+    if ";" not in name and "///" not in name:
+        return [name]
+    return [part.strip() for part in name.replace("///", ";").split(";")]
+
+
+def flag_for_ids(names: Sequence[str]) -> str:
+    """The flag that turns these names into symbols, or blank if they may be symbols already."""
+    middle = names[len(names) // 2]
+    if are_gene_ids(names) or _ACCESSION.fullmatch(middle):
+        return "--hgnc"
+    return "--probe-map" if _PROBE.fullmatch(middle) else ""
+
+
+def share_of_features(names: Sequence[str]) -> float:
+    """The share of names that are surely features: Hallmark genes, Ensembl IDs or probes."""
+    some, symbols = list(map(plain_name, names[:: max(1, len(names) // 200)])), _common_symbols()
+    return sum(n.upper() in symbols or n.startswith("ENSG") or bool(_PROBE.fullmatch(n)) for n in some) / len(
+        some
+    )
+
+
+@cache
+def _common_symbols() -> frozenset[str]:
+    path = Path(__file__).parent / "collections" / "hallmark.gmt.gz"
+    return frozenset(gene for _, line in numbered_lines(path, Journal(path)) for gene in line.split("\t")[2:])
+
+
+def _id_key(name: str) -> str:
+    """An accession matches despite its version or isoform."""
+    return name_key(match[1] if (match := _ACCESSION.fullmatch(name)) else name)
 
 
 def warn_of_dates(names: Sequence[str], journal: Journal) -> None:
@@ -65,7 +114,7 @@ class Symbols:
 
     def __call__(self, names: Iterable[str]) -> list[str]:
         plain = list(map(plain_name, names))
-        return [self._approved.get(name_key(name), name) for name in plain] if self._approved else plain
+        return [self._approved.get(_id_key(name), name) for name in plain] if self._approved else plain
 
     def logged(self, names: Sequence[str], journal: Journal) -> list[str]:
         """The symbols, with a log of what changed and of what a spreadsheet spoiled."""
@@ -94,7 +143,7 @@ def _read_hgnc(path: PathLike, journal: Journal) -> dict[str, str]:
     for column in columns.keys() & _HGNC_HEADINGS.keys():
         for symbol, cell in zip(table["symbol"], table[column], strict=True):
             for name in filter(None, re.split(r"[|,] ?", cell)):
-                owners.setdefault(name_key(plain_name(name)), set()).add(symbol)
+                owners.setdefault(_id_key(plain_name(name)), set()).add(symbol)
     journal.add("read", f"{len(table):,} approved symbols.")
     others = {key: symbols.pop() for key, symbols in owners.items() if len(symbols) == 1}
     return others | {name_key(symbol): symbol for symbol in table["symbol"]}

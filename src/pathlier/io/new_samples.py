@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,16 @@ from pathlier.data.layer import name_key
 from pathlier.errors import listing
 from pathlier.io.formats.probe_maps import ProbeMap, map_beside_values, read_probe_map
 from pathlier.io.formats.sources import read_source
-from pathlier.io.gene_names import Symbols
+from pathlier.io.gene_names import Symbols, genes_in
 from pathlier.io.journal import Journal
+from pathlier.io.matching.orientation import turned
 from pathlier.io.options import ReadOptions
 from pathlier.io.references import References
 from pathlier.io.tables.matrix import Matrix
 from pathlier.io.tables.text import PathLike
 from pathlier.prepare.collapse import collapse
+
+_LAYER = "new"
 
 
 def read_new_samples(
@@ -25,6 +29,9 @@ def read_new_samples(
     *,
     hgnc: PathLike | None = None,
     probe_map: PathLike | None = None,
+    sheet: str | None = None,
+    id_column: str | None = None,
+    samples_in: str | None = None,
 ) -> pd.DataFrame:
     """The values of `features` (rows) in each new sample (columns), NaN where a feature is absent.
 
@@ -36,17 +43,20 @@ def read_new_samples(
         features: The genes or probes wanted. They match despite case, `TP53|7157` and R's `HLA.A`.
         hgnc: The HGNC table, where the samples have Ensembl IDs, Entrez IDs or other symbols.
         probe_map: A table of each probe's gene, where the samples have probes and the features are genes.
+        sheet, id_column, samples_in: As in `ReadOptions`.
     """
-    journal = Journal(source, "the new samples")
+    journal = Journal(source, "the new samples", _LAYER)
+    chosen = {"sheet": sheet, "id_column": id_column, "samples_in": samples_in}
+    options: dict[str, Any] = {name: value and {_LAYER: value} for name, value in chosen.items()}
     wanted = [str(feature) for feature in features]
-    references = References(ReadOptions.resolve(hgnc=hgnc), threads=2)
+    references = References(ReadOptions.resolve(hgnc=hgnc, **options), threads=2)
     finder = _Finder(wanted, references.symbols, None if probe_map is None else read_probe_map(probe_map))
     if isinstance(source, pd.Series):
         matrix = read_source(source.to_frame("values"), journal, references)
         matrix.columns = ["sample" if source.name is None else str(source.name)]
     else:
         matrix = read_source(source, journal, references)
-    matrix, rows = _oriented(matrix, finder, journal)
+    matrix, rows = _oriented(matrix, finder, samples_in, journal)
     _check_samples(matrix, journal)
     found = [place for place, members in enumerate(rows) if members]
     members = np.array([row for place in found for row in rows[place]])
@@ -67,10 +77,12 @@ class _Finder:
 
     def rows(self, names: list[str], beside: ProbeMap | None = None) -> list[list[int]]:
         places = list(range(len(names)))
+        members = [(row, gene) for row, name in enumerate(names) for gene in genes_in(name) if gene != name]
         probe_map = self._probe_map or beside
         if probe_map and probe_map.has_genes:
             genes = probe_map.genes(names)
-            names, places = names + genes.tolist(), places + genes.index.tolist()
+            members += zip(genes.index.tolist(), genes.tolist(), strict=True)
+        names, places = names + [gene for _, gene in members], places + [row for row, _ in members]
         by_key: dict[str, list[int]] = {key: [] for key in self._wanted_keys}
         for at, key in enumerate(self._keys(names)):
             if key in by_key:
@@ -85,7 +97,9 @@ class _Finder:
         return list(map(name_key, self._symbols(names)))
 
 
-def _oriented(matrix: Matrix, finder: _Finder, journal: Journal) -> tuple[Matrix, list[list[int]]]:
+def _oriented(
+    matrix: Matrix, finder: _Finder, side: str | None, journal: Journal
+) -> tuple[Matrix, list[list[int]]]:
     """The matrix with features in rows, and the rows of each wanted feature."""
     in_rows = finder.rows(matrix.rows, map_beside_values(matrix.labels, journal))
     in_columns = finder.rows(matrix.columns)
@@ -94,7 +108,7 @@ def _oriented(matrix: Matrix, finder: _Finder, journal: Journal) -> tuple[Matrix
             f"none of the features {listing(finder.wanted, 3)} is among its rows ({listing(matrix.rows, 3)}) "
             f"or columns ({listing(matrix.columns, 3)}). Use the same names, or give --probe-map or --hgnc."
         )
-    if sum(map(bool, in_rows)) >= sum(map(bool, in_columns)):
+    if side == "columns" or (not side and sum(map(bool, in_rows)) >= sum(map(bool, in_columns))):
         return matrix, in_rows
     headings = [str(name) for name in matrix.labels.columns]
     for members in filter(None, finder.rows(headings)):
@@ -102,7 +116,7 @@ def _oriented(matrix: Matrix, finder: _Finder, journal: Journal) -> tuple[Matrix
             f"column {headings[members[0]]!r} has text or row names where its values should be. Give a first "
             "column of sample IDs, and plain numbers in the others."
         )
-    matrix = matrix.transposed()
+    matrix = turned(matrix, 0, journal)
     return matrix, finder.rows(matrix.rows)
 
 

@@ -1,18 +1,36 @@
 """What a user can tell the readers."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from pathlier.data import Options
 from pathlier.errors import suggestion
 from pathlier.prepare.scales import SCALES
 
+# Keys that may stand beside the names of layers in `sheet`, `id_column` and `samples_in`.
+EVERY_FILE, SAMPLE_TABLE = "*", "samples"
+
+_FOR_EVERY_FILE = BeforeValidator(lambda given: {EVERY_FILE: given} if isinstance(given, str) else given)
+
 
 class ReadOptions(Options):
-    """The options of `read_cohort`. Most files need none."""
+    """The options of `read_cohort`. Most files need none.
 
+    `sheet`, `id_column` and `samples_in` take one value for every file, or a mapping from layers' names, in
+    which "samples" stands for the sample table.
+    """
+
+    sheet: Annotated[dict[str, str], _FOR_EVERY_FILE] = Field(
+        {}, description="The sheet of a workbook, in place of its first visible one."
+    )
+    id_column: Annotated[dict[str, str], _FOR_EVERY_FILE] = Field(
+        {}, description="The column that names a file's rows, whether they are samples or features."
+    )
+    samples_in: Annotated[dict[str, Literal["rows", "columns"]], _FOR_EVERY_FILE] = Field(
+        {}, description="The side of a matrix that has the samples, where their IDs do not show it."
+    )
     scales: dict[str, str] = Field(
         {}, description=f"The scale of a layer whose values do not show it: {', '.join(SCALES)}."
     )

@@ -1,11 +1,13 @@
 """The files that all layers share, each read once, and only if a layer needs it."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import pandas as pd
 
 from pathlier.io.formats.coordinates import check_builds, read_gene_coordinates
 from pathlier.io.gene_names import Symbols
+from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
 from pathlier.io.options import ReadOptions
 from pathlier.io.tables.text import existing
@@ -16,11 +18,14 @@ class References:
 
     def __init__(self, options: ReadOptions, threads: int = 1) -> None:
         self.options = options
-        self.threads = threads
+        self.hints = Hints(options, threads=threads)
         self.symbols = Symbols(options.hgnc)
         self.journals = [self.symbols.journal]
         for path in filter(None, [options.gene_coordinates, *options.probe_maps.values()]):
             existing(path, Journal(path))
+
+    def hints_for(self, layer: str) -> Hints:
+        return replace(self.hints, layer=layer)
 
     def genes_for(self, journal: Journal, what: str, build: str | None = None) -> pd.DataFrame:
         """The gene coordinates that `what`, in the source of `journal`, needs."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,12 @@ import pandas as pd
 from pathlier.data.labels import is_missing, label_key
 from pathlier.errors import InputError
 from pathlier.io.formats.matrix_files import is_series_matrix, series_samples
+from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
-from pathlier.io.matching.sample_ids import KnownSamples, sample_key
+from pathlier.io.matching.sample_ids import AnyId, KnownSamples, sample_key
 from pathlier.io.tables.columns import PATIENT_HEADINGS, ROW_NUMBER_HEADINGS, SAMPLE_HEADINGS
 from pathlier.io.tables.layout import open_table
-from pathlier.io.tables.numbers import decimal_mark, looks_numeric, parse_cells
+from pathlier.io.tables.numbers import decimal_mark, looks_numeric, parse_number
 from pathlier.io.tables.table import PARQUET, find_column, heading, read_parquet, read_rows, texts, with_index
 from pathlier.io.tables.text import PathLike, existing, extension, numbered_lines
 
@@ -35,6 +37,7 @@ class SampleTable:
 
     frame: pd.DataFrame
     journal: Journal
+    hints: Hints = field(default_factory=Hints)
 
     def __post_init__(self) -> None:
         self.frame = _distinct_columns(self.frame.reset_index(drop=True))
@@ -42,7 +45,8 @@ class SampleTable:
             raise self.journal.error("the sample table has no values. Give one row for each sample.")
 
     @classmethod
-    def read(cls, source: object) -> SampleTable:
+    def read(cls, source: object, hints: Hints | None = None) -> SampleTable:
+        hints = hints or Hints()
         journal = Journal(source, "the sample table")
         if isinstance(source, pd.DataFrame | pd.Series):
             frame = with_index(
@@ -51,17 +55,35 @@ class SampleTable:
         elif extension(path := existing(source, journal)) in PARQUET:
             frame = with_index(read_parquet(path, journal))
         else:
-            layout = open_table(path, journal)
+            layout = open_table(path, journal, hints)
             is_series, has_metadata = is_series_matrix(layout.preamble), "#STRING" in "".join(layout.preamble)
             frame = series_samples(layout) if is_series else read_rows(layout, pad=has_metadata)
             frame = _without_comments(frame, journal)
-        table = cls(frame, journal)
+        table = cls(frame, journal, hints)
         journal.add("read", f"A sample table of {len(frame):,} rows and {sum(map(bool, frame)):,} columns.")
         return table
+
+    def with_samples_in_rows(self, sides: Iterable[list[str]]) -> SampleTable:
+        """Turn a table whose header, rather than any column, has the names on one side of a matrix."""
+        if (side := self.hints.value("samples_in", exactly=True)) is None:
+            cells, header = AnyId(chain(*self.id_columns.values())), AnyId(self.frame.columns[1:])
+            in_cells = in_header = 0.0
+            for names in sides:
+                if (in_cells := max(in_cells, cells.share(names))) > 0.5:
+                    return self
+                in_header = max(in_header, header.share(names))
+            side = "columns" if in_header > max(0.1, 2 * in_cells) else "rows"
+        if side == "rows":
+            return self
+        self.journal.add("read", "The samples are in columns.")
+        frame = self.frame.iloc[:, 1:].T.set_axis(texts(self.frame.iloc[:, 0]), axis=1)
+        return SampleTable(with_index(frame.rename_axis("sample")), self.journal, self.hints)
 
     @cached_property
     def id_columns(self) -> dict[str, list[str]]:
         """The columns that could hold IDs, as text."""
+        if (named := self.hints.pick("id_column", list(self.frame.columns), self.journal)) is not None:
+            return {self.frame.columns[named]: texts(self.frame.iloc[:, named])}
         # A matrix may serve as its own sample table, and its thousands of genes are no IDs.
         names = [
             name
@@ -85,18 +107,27 @@ class SampleTable:
         return scores[best], best
 
     def check_unrivalled(self, column: str, names: list[str]) -> None:
-        """Refuse where another column of numbers matches most samples too, and no heading decides."""
-        if not self.is_numbered(column):
-            return
-        trust, keys = self._trust(column), list(map(sample_key, self.id_columns[column]))
+        """Refuse where another column puts most samples in other rows, and no heading decides."""
+        matches, trust = self._matches(names), self._trust(column)
         tied = (_PATIENT_TRUST, _NAMED_TRUST) if trust in (_PATIENT_TRUST, _NAMED_TRUST) else (trust,)
-        for name, count in self._matches(names).items():
-            is_rival = 2 * count > min(len(set(names)), len(keys)) and self._trust(name) in tied
-            if is_rival and list(map(sample_key, self.id_columns[name])) != keys:
-                raise self.journal.error(
-                    f"the numbers in both {column!r} and {name!r} match the samples, in different rows. Call "
-                    "the column of sample IDs 'sample', and no other."
+        for name, count in matches.items():
+            if self.is_numbered(column):
+                is_rival = 2 * count > min(len(set(names)), len(self.frame)) and self._trust(name) in tied
+            else:
+                is_rival = count == matches[column] and (
+                    id_role(column) != "sample" or id_role(name) == "sample"
                 )
+            if is_rival and name != column and self._disagree(column, name, names):
+                raise self.journal.error(
+                    f"the IDs in both {column!r} and {name!r} match the samples, in different rows. Name the "
+                    "right one with --id-column samples=NAME, or call it 'sample' and no other."
+                )
+
+    def _disagree(self, left: str, right: str, names: list[str]) -> bool:
+        known = [KnownSamples(self.id_columns[column]) for column in (left, right)]
+        rows = set(zip(self.id_columns[left], self.id_columns[right], strict=True))
+        pairs = ((known[0].row(name), known[1].row(name)) for name in names)
+        return any(all(pair) and pair not in rows for pair in pairs)
 
     def is_numbered(self, column: str) -> bool:
         return all(looks_numeric(cell) or is_missing(cell) for cell in self.id_columns[column])
@@ -252,10 +283,13 @@ def _typed_column(column: pd.Series, journal: Journal) -> pd.Series:
     known = [cell for cell in cells.unique() if not is_missing(cell)]
     cells = cells.where(cells.isin(known))
     try:
-        numbers = parse_cells(known, decimal_mark(known, "\t", journal), lambda _: (None, ""), journal)
+        mark = decimal_mark(known, "\t", journal)
     except InputError:
         return cells
-    if len(set(numbers)) < len(known) or any(re.match(r"0\d|\d{16}|\D*inf", cell, re.I) for cell in known):
+    numbers = [parse_number(cell, mark) for cell in known]
+    if len(set(numbers) - {None}) < len(known) or any(
+        re.match(r"0\d|\d{16}|\D*inf", cell, re.I) for cell in known
+    ):
         return cells
     typed = cells.map(dict(zip(known, numbers, strict=True))).astype(np.float64)
     return typed.astype(np.int64) if (typed % 1 == 0).all() and typed.abs().max() < 1e15 else typed

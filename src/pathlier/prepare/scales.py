@@ -12,6 +12,8 @@ _SAMPLED_VALUES = 200_000
 _BEYOND_LOGS = 50  # no measurement is 2**50
 _BEYOND_LOG_RATIOS = 7  # 256 copies
 _GISTIC_CAPS = (-1.293, 3.657)  # log2 ratios of -1.5 and 1.5, as copies less 2
+_BEYOND_COUNTS = 5_000  # a typical protein has tens of spectra, and an intensity of millions
+_FAR_ABOVE_ZERO = 5
 _HANDFUL = 5
 _ILLUMINA_OFFSET = 100
 
@@ -130,6 +132,20 @@ def _abundance_scale(rows: Floats, low: float, high: float) -> str | None:
     return "intensity" if is_skewed and -5 * rows[rows < 0].sum() < rows[rows > 0].sum() else None
 
 
+def _protein_scale(rows: Floats, low: float, high: float) -> str | None:
+    """Mass spectrometers' intensities are often whole, but are no counts of a fixed total."""
+    is_intense = low >= 0 and (rows > 0).any() and np.median(rows[rows > 0]) > _BEYOND_COUNTS
+    return "linear" if is_intense else _abundance_scale(rows, low, high)
+
+
+def are_zeros_missing(proteins: Floats, scale: str) -> bool:
+    """Whether 0 stands for "not quantified": among intensities, or among logarithms that lie far above it."""
+    if scale in ("counts", "as_is") or value_range(proteins)[0] != 0 or not (proteins > 0).any():
+        return False
+    is_linear = scale in ("linear", "intensity", "ratio")
+    return is_linear or bool(np.quantile(proteins[proteins > 0], 0.01) > _FAR_ABOVE_ZERO)
+
+
 def _is_standardised(rows: Floats) -> bool:
     _, means, variances = row_moments(rows)
     return bool(np.median(np.abs(means)) < 0.001 and abs(np.median(variances) - 1) < 0.1)
@@ -166,7 +182,7 @@ def _mutation_scale(rows: Floats, low: float, high: float) -> str | None:
 
 _DETECTORS = {
     "expression": _abundance_scale,
-    "protein": _abundance_scale,
+    "protein": _protein_scale,
     "methylation": _methylation_scale,
     "copy_number": _copy_number_scale,
     "mutation": _mutation_scale,

@@ -1,4 +1,4 @@
-"""Matrix files: Parquet, or the one text reader with a few facts about GCT and GEO series matrices."""
+"""Matrix files: the one text reader, with a few facts about GCT and GEO series matrices."""
 
 import re
 from itertools import islice
@@ -6,38 +6,33 @@ from pathlib import Path
 
 import pandas as pd
 
-from pathlier.io.journal import Journal
-from pathlier.io.tables.delimited import read_delimited
-from pathlier.io.tables.layout import Layout, open_table, split
-from pathlier.io.tables.matrix import Matrix, matrix_of_frame
-from pathlier.io.tables.table import PARQUET, check_size, read_parquet
-from pathlier.io.tables.text import extension, numbered_lines
+from pathlier.io.hints import Hints
+from pathlier.io.tables.layout import Layout, split
+from pathlier.io.tables.matrix import Matrix
+from pathlier.io.tables.reading import read_delimited
+from pathlier.io.tables.table import check_size
 
 
-def read_matrix_file(path: Path, journal: Journal, threads: int = 1, layout: Layout | None = None) -> Matrix:
-    """`layout` saves opening a text file twice."""
-    if extension(path) in PARQUET:
-        return matrix_of_frame(read_parquet(path, journal), journal)
-    layout = layout or open_table(path, journal)
+def read_matrix_file(layout: Layout, path: Path, hints: Hints) -> Matrix:
     if layout.preamble and re.match(r'"?#1\.[23]\b', layout.preamble[0]):
-        return _read_gct(layout, path, threads)
+        return _read_gct(layout, path, hints)
     if is_series_matrix(layout.preamble):
-        return _read_series_matrix(layout, path, threads)
-    return read_delimited(layout, path, threads)
+        return _read_series_matrix(layout, path, hints)
+    return read_delimited(layout, path, hints)
 
 
-def _read_gct(layout: Layout, path: Path, threads: int) -> Matrix:
+def _read_gct(layout: Layout, path: Path, hints: Hints) -> Matrix:
     """Line 2 counts the rows and samples and, from version 1.3, the annotation columns and rows."""
     journal = layout.journal
-    lines = numbered_lines(path, journal)
-    size_line = next(islice(lines, 1, None))[1].replace('"', "")
+    size_line = layout.top[1].replace('"', "")
     if not re.fullmatch(r"(\d{1,9}[\s,;]+\d{1,9}[\s,;]+){1,2}", size_line + " "):
         raise journal.error("a GCT file gives its numbers of rows and samples here. Export it again.", 2)
     n_rows, n_samples, n_columns, n_sample_rows = [*map(int, re.findall(r"\d+", size_line)), 1, 0][:4]
     check_size(n_rows * n_samples, journal)
-    above = [split(line, layout.separator) for _, line in islice(lines, 1 + n_sample_rows)]
+    layout.top += islice(layout.rest, n_sample_rows)
+    above = [split(line, layout.separator) for line in layout.top[2 : 3 + n_sample_rows]]
     layout.restart(above[0] if above else [""], 3 + n_sample_rows)
-    matrix = read_delimited(layout, path, threads, n_labels=1 + n_columns)
+    matrix = read_delimited(layout, path, hints, n_labels=1 + n_columns)
     found = layout.n_rows, sum(map(bool, layout.header[1 + n_columns :]))
     if found != (n_rows, n_samples):
         raise journal.error(
@@ -55,21 +50,24 @@ def is_series_matrix(lines: list[str]) -> bool:
     return any(line.startswith("!Sample_geo_accession") for line in lines)
 
 
-def _read_series_matrix(layout: Layout, path: Path, threads: int) -> Matrix:
+def _read_series_matrix(layout: Layout, path: Path, hints: Hints) -> Matrix:
     if not layout.head:
         raise layout.journal.error(
             "this series matrix describes samples but has no values, as is usual for sequencing. Give it as "
             "--samples, and the series' supplementary matrix as the layer."
         )
-    matrix = read_delimited(layout, path, threads, n_labels=1)
-    if "!series_matrix_table_end" not in layout.last_line:
+    matrix = read_delimited(layout, path, hints, n_labels=1)
+    if "!series_matrix_table_end" not in layout.last_skipped:
         raise layout.journal.error("the closing !series_matrix_table_end is missing. Download it again.")
     matrix.tables.append(series_samples(layout))
     return matrix
 
 
 def series_samples(layout: Layout) -> pd.DataFrame:
-    """The `!Sample_` lines as a table, with a column for each `name: value` characteristic."""
+    """The `!Sample_` lines as a table, with a column for each `name: value` characteristic.
+
+    The second channel of an array holds another sample, so its characteristics end in `_ch2`.
+    """
     samples: dict[int, dict[str, str]] = {}
     for line in layout.preamble:
         if line.startswith("!Sample_"):
@@ -78,6 +76,7 @@ def series_samples(layout: Layout) -> pd.DataFrame:
                 name, colon, value = cell.partition(":")
                 is_pair = colon and field.startswith("characteristics")
                 name, value = (name.strip(), value.strip()) if is_pair else (field, cell)
+                name += "_ch2" * (bool(is_pair) and field.endswith("_ch2"))
                 if value:
                     samples.setdefault(sample, {}).setdefault(name, value)
     return pd.DataFrame(list(samples.values()), dtype=object).fillna("")

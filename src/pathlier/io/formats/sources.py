@@ -16,7 +16,8 @@ from pathlier.io.formats.records import (
 from pathlier.io.journal import Journal
 from pathlier.io.references import References
 from pathlier.io.tables.layout import open_table
-from pathlier.io.tables.matrix import Matrix, matrix_of_frame
+from pathlier.io.tables.matrix import Matrix
+from pathlier.io.tables.reading import matrix_of_frame
 from pathlier.io.tables.table import PARQUET, as_text, heading, read_parquet, read_rows, with_index
 from pathlier.io.tables.text import existing, extension
 
@@ -28,7 +29,7 @@ def read_source(source: object, journal: Journal, references: References) -> Mat
             table = as_text(with_index(source).iloc[:, list(found[1].values())])
             table.columns = pd.Index(list(found[1]))
             return _of_records(found[0], table.set_axis(range(1, len(table) + 1)), journal, references)
-        return matrix_of_frame(source, journal)
+        return matrix_of_frame(source, journal, references.hints_for(journal.layer))
     if is_anndata(source):
         return matrix_of_anndata(source, journal)
     path = existing(source, journal)
@@ -40,14 +41,15 @@ def read_source(source: object, journal: Journal, references: References) -> Mat
 
 
 def _read_text(path: Path, journal: Journal, references: References) -> Matrix:
-    layout = open_table(path, journal)
+    hints = references.hints_for(journal.layer)
+    layout = open_table(path, journal, hints)
     if found := record_format(layout.header, extension(path) == ".seg"):
         name, columns = found
         table = read_rows(layout, columns, pad=name == "mutations" and len(layout.header) > 10)
         is_from_gdc = heading(layout.header[columns["sample"]]).startswith("gdcaliquot")
         return _of_records(name, table, journal, references, "hg38" if is_from_gdc else None)
     check_not_records(layout.header, journal)
-    return read_matrix_file(path, journal, references.threads, layout)
+    return read_matrix_file(layout, path, hints)
 
 
 def _of_records(

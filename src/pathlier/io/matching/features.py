@@ -7,7 +7,7 @@ from pathlier.data import Layer
 from pathlier.data.arrays import Floats, Ints
 from pathlier.errors import listing
 from pathlier.io.formats.probe_maps import ProbeMap, map_beside_values, read_probe_map
-from pathlier.io.gene_names import are_gene_ids, plain_name
+from pathlier.io.gene_names import Symbols, are_gene_ids, genes_in, plain_name
 from pathlier.io.journal import Journal
 from pathlier.io.references import References
 from pathlier.io.tables.columns import SYMBOL_HEADINGS
@@ -28,8 +28,8 @@ def gene_layer(name: str, matrix: Matrix, journal: Journal, references: Referenc
     probe_map = _probe_map(name, matrix, journal, references)
     if probe_map and not _names_genes(matrix, probe_map):
         return _layer_of_probes(name, matrix, probe_map, journal, references)
-    symbols = references.symbols.logged(_gene_names(matrix, probe_map), journal)
-    values, genes = _one_row_each(matrix, symbols, references.options.collapse, journal)
+    rows, names = _genes_of_rows(_gene_names(matrix, probe_map), references.symbols, journal)
+    values, genes = _one_row_each(matrix, rows, names, references.options.collapse, journal)
     return Layer(name, values, genes, pd.Index(matrix.columns), matrix.kind)
 
 
@@ -71,14 +71,32 @@ def _gene_names(matrix: Matrix, probe_map: ProbeMap | None) -> list[str]:
     return names
 
 
-def _one_row_each(matrix: Matrix, names: list[str], rule: Rule, journal: Journal) -> tuple[Floats, pd.Index]:
-    rows = np.array([row for row, name in enumerate(names) if name], dtype=np.intp)
+def _genes_of_rows(names: list[str], symbols: Symbols, journal: Journal) -> tuple[list[int], list[str]]:
+    """Row numbers and their symbols. A row of several genes serves those that have no row of their own."""
+    groups = list(map(genes_in, names))
+    rows = [row for row, group in enumerate(groups) for _ in group]
+    genes = symbols.logged([gene for group in groups for gene in group], journal)
+    split = [name for name, group in zip(names, groups, strict=True) if group != [name]]
+    journal.count("converted", "Protein groups and antibodies, named by their genes", split)
+    pairs = dict.fromkeys(zip(rows, genes, strict=True))
+    alone = {gene for row, gene in pairs if len(groups[row]) == 1}
+    kept = [(row, gene) for row, gene in pairs if len(groups[row]) == 1 or gene not in alone]
+    spare = [names[row] for row in sorted(set(rows) - {row for row, _ in kept})]
+    journal.count("dropped", "Groups whose genes all have rows of their own", spare, "features")
+    return [row for row, _ in kept], [gene for _, gene in kept]
+
+
+def _one_row_each(
+    matrix: Matrix, places: list[int], names: list[str], rule: Rule, journal: Journal
+) -> tuple[Floats, pd.Index]:
+    """One row for each name, where `places` gives the row of each."""
+    rows = np.array([row for row, name in zip(places, names, strict=True) if name], dtype=np.intp)
     if not len(rows):
-        raise journal.error("no row has a name. Give a first column of gene names.")
-    if len(rows) < len(names):
-        journal.add("dropped", f"Rows with no name: {len(names) - len(rows):,}.")
+        raise journal.error("no row has a name. Give a first column of gene names, or --id-column.")
+    nameless = matrix.labels.index[sorted(set(places) - set(rows.tolist()))]
+    journal.count("dropped", "Rows with no name", [f"row {row}" for row in nameless], "features")
     groups, distinct = _despite_case([name for name in names if name])
-    if len(distinct) == len(names):
+    if len(distinct) == len(rows) and np.array_equal(rows, np.arange(len(matrix.values))):
         return np.ascontiguousarray(matrix.values), distinct
     rule = "average" if matrix.kind == "mutation" else rule
     repeated = distinct[np.bincount(groups) > 1]
@@ -91,7 +109,9 @@ def _layer_of_probes(
     name: str, matrix: Matrix, probe_map: ProbeMap, journal: Journal, references: References
 ) -> Layer:
     samples = pd.Index(matrix.columns)
-    values, probes = _one_row_each(matrix, matrix.rows, references.options.collapse, journal)
+    values, probes = _one_row_each(
+        matrix, list(range(len(matrix.values))), matrix.rows, references.options.collapse, journal
+    )
     genes, rule, basis = _genes_of_probes(probes.tolist(), probe_map, matrix.kind, references)
     if genes.empty:
         raise journal.error(

@@ -1,6 +1,7 @@
 """The cohort's one sample table, from the tables given and those that the layers carry."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -10,8 +11,8 @@ from pathlier.io.barcodes import parse_barcode
 from pathlier.io.journal import Journal
 from pathlier.io.matching.sample_ids import KnownSamples, sample_key
 from pathlier.io.sample_table import SampleTable, class_table, id_role
-from pathlier.io.tables.columns import PATIENT_HEADINGS
-from pathlier.io.tables.table import find_column, texts
+from pathlier.io.tables.columns import PATIENT_HEADINGS, PERSON_HEADINGS
+from pathlier.io.tables.table import find_column, heading, texts
 from pathlier.io.tables.text import PathLike, extension
 
 
@@ -25,7 +26,8 @@ def join_tables(tables: Sequence[SampleTable], names: list[str]) -> tuple[pd.Dat
         shown = next((name for name in main.id_columns if name), column)
         raise main.journal.error(
             f"no column has any sample of the layers. They have {listing(names, 3)}, while column {shown!r} "
-            f"has {listing(main.id_columns[shown], 3)}. Use the same sample IDs in every file."
+            f"has {listing(main.id_columns[shown], 3)}. Use the same sample IDs in every file. If "
+            "they are elsewhere in a file, say where with --samples-in, --id-column or --sheet."
         )
     main.check_unrivalled(column, names)
     samples = _rows_of_samples(main, column, names)
@@ -36,6 +38,7 @@ def join_tables(tables: Sequence[SampleTable], names: list[str]) -> tuple[pd.Dat
 def read_rows_for(path: PathLike, names: list[str]) -> pd.DataFrame:
     """The sample table's row for each of these samples that it has, matched as a cohort's samples are."""
     table = class_table(path, names) if extension(path) == ".cls" else SampleTable.read(path)
+    table = table.with_samples_in_rows([names])
     frame = join_tables([table], names)[0]
     # A patient's stage or outcome is no label for their normal tissue.
     own = KnownSamples(table.id_columns[table.best_column(names)[1]])
@@ -63,8 +66,10 @@ def patients_of(samples: pd.DataFrame, journal: Journal) -> pd.Series | None:
     barcodes = [parse_barcode(name) for name in samples.index]
     patients = pd.Series([barcode and barcode.patient for barcode in barcodes], samples.index, dtype=object)
     origin = "barcodes"
-    place = find_column(samples.columns, PATIENT_HEADINGS)
-    if patients.isna().any() and place is not None and not _is_yes_or_no(samples.iloc[:, place]):
+    headings = list(map(heading, samples.columns))
+    places = (headings.index(name) for name in (*PATIENT_HEADINGS, *PERSON_HEADINGS) if name in headings)
+    place = next((place for place in places if not _is_yes_or_no(samples.iloc[:, place])), None)
+    if patients.isna().any() and place is not None:
         named = [None if is_missing(cell) else cell.upper() for cell in texts(samples.iloc[:, place])]
         patients = patients.where(patients.notna(), pd.Series(named, samples.index, dtype=object))
         origin = f"column {samples.columns[place]!r}"
@@ -85,7 +90,7 @@ def _stacked(tables: Sequence[SampleTable]) -> list[SampleTable]:
     for table in tables:
         key = tuple(table.frame.columns)
         above = stacked.get(key)
-        stacked[key] = SampleTable(pd.concat([above.frame, table.frame]), above.journal) if above else table
+        stacked[key] = replace(above, frame=pd.concat([above.frame, table.frame])) if above else table
     return list(stacked.values())
 
 

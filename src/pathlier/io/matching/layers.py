@@ -1,5 +1,6 @@
 """From a matrix to a layer: its samples matched and its values put on the expected scale."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +11,19 @@ from pathlier.data.layer import KINDS, kind_of, name_key
 from pathlier.errors import listing
 from pathlier.io.journal import Journal
 from pathlier.io.matching.features import gene_layer
-from pathlier.io.matching.sample_ids import KnownSamples
+from pathlier.io.matching.sample_ids import WITHIN, KnownSamples
 from pathlier.io.references import References
 from pathlier.io.tables.matrix import Matrix
+from pathlier.io.tables.table import heading
 from pathlier.prepare.collapse import collapse, row_moments
-from pathlier.prepare.scales import SCALES, detect_scale, value_range
+from pathlier.prepare.scales import SCALES, are_zeros_missing, detect_scale, value_range
+
+# NanoString's controls, ERCC spike-ins, and the decoys and contaminants of a peptide search.
+_CONTROL = re.compile(r"(POS|NEG)_[A-H](\(.*\))?$|NegProbe|ERCC[-_.]\d{5}|(REV|CON)__")
+_CONTROL_MARKS = {
+    **dict.fromkeys(("codeclass", "classname"), "(?i)positive|negative|ligation|spikein"),
+    **dict.fromkeys(("reverse", "contaminant", "potentialcontaminant", "onlyidentifiedbysite"), r"\+"),
+}
 
 
 def build_layer(
@@ -25,6 +34,7 @@ def build_layer(
     journal.add("read", f"Layer {name!r}: {len(matrix.values):,} rows x {len(matrix.columns):,} samples.")
     matrix.kind = _kind(name, matrix.kind, declared or matrix.scale)
     _match_samples(matrix, known, journal)
+    _drop_controls(matrix, journal)
     _drop_empty(matrix, journal)
     matrix.check_finite(journal)
     scale = _convert(name, matrix, declared, journal)
@@ -60,18 +70,37 @@ def _match_samples(matrix: Matrix, known: KnownSamples, journal: Journal) -> Non
         raise journal.error(
             f"none of its samples is in the sample table. It has the columns {listing(matrix.columns, 3)} "
             f"and the rows {listing(matrix.rows, 3)}, while the table has {listing(known, 3)}. Use the "
-            "same sample IDs in every file."
+            "same sample IDs in every file. If they are elsewhere in this one, say where with --samples-in, "
+            "--id-column or --sheet."
         )
     pairs = list(zip(matrix.columns, matches, strict=True))
     kept = [(name, match.id) for name, match in pairs if match and match == closest[match.id]]
+    by_id: dict[str, str] = {}
+    for name, sample in kept:
+        if closest[sample].closeness <= WITHIN and by_id.setdefault(sample, name) != name:
+            raise journal.error(
+                f"both {by_id[sample]!r} and {name!r} may be sample {sample!r}. Write the whole name of the "
+                "right column in the sample table."
+            )
     spares = [name for name, match in pairs if match and match != closest[match.id]]
     journal.count(
-        "dropped", "Samples that the sample table lacks", [name for name, m in pairs if not m], "samples"
+        "dropped",
+        "Samples or other columns that the sample table lacks",
+        [name for name, m in pairs if not m],
+        "samples",
     )
-    journal.count("dropped", "Replicates of a sample that has a closer match", spares, "samples")
+    journal.count("dropped", "Further columns of a sample that has a closer match", spares, "samples")
     journal.count("matched", "Samples under another spelling", [f"{a} as {b}" for a, b in kept if a != b])
     matrix.keep_columns(np.array([bool(match and match == closest[match.id]) for match in matches]))
     matrix.columns = [sample for _, sample in kept]
+
+
+def _drop_controls(matrix: Matrix, journal: Journal) -> None:
+    is_control = np.array([_CONTROL.match(name) is not None for name in matrix.rows])
+    for place, name in enumerate(matrix.labels.columns):
+        if mark := _CONTROL_MARKS.get(heading(name)):
+            is_control |= [re.match(mark, cell) is not None for cell in matrix.label(place)]
+    matrix.drop_rows(is_control, "Control probes, spike-ins, decoys and contaminants", journal)
 
 
 def _drop_empty(matrix: Matrix, journal: Journal, what: str = "value") -> None:
@@ -79,10 +108,8 @@ def _drop_empty(matrix: Matrix, journal: Journal, what: str = "value") -> None:
     empty_rows, empty_columns = (np.asarray(is_missing.all(axis)) for axis in (1, 0))
     if empty_columns.all():
         raise journal.error("every value of the matched samples is missing. Export the values again.")
-    journal.count("dropped", "Rows with no value", matrix.labels.iloc[:, 0][empty_rows], "features")
-    journal.count("dropped", f"Samples with no {what}", pd.Index(matrix.columns)[empty_columns], "samples")
-    matrix.keep_rows(~empty_rows)
-    matrix.keep_columns(~empty_columns)
+    matrix.drop_rows(empty_rows, f"Rows with no {what}", journal)
+    matrix.drop_columns(empty_columns, f"Samples with no {what}", journal)
 
 
 def _convert(name: str, matrix: Matrix, declared: str | None, journal: Journal) -> str:
@@ -103,6 +130,12 @@ def _convert(name: str, matrix: Matrix, declared: str | None, journal: Journal) 
         low, high = value_range(matrix.values)
         if low < scale.low or high > scale.high:
             raise journal.error(f"values from {low:.3g} to {high:.3g} are not on the scale {chosen}. {fix}")
+    if kind == "protein" and are_zeros_missing(matrix.values, chosen):
+        journal.add(
+            "converted", f"Zeros, which mean not quantified, to missing: {(matrix.values == 0).sum():,}."
+        )
+        matrix.values[matrix.values == 0] = np.nan
+        _drop_empty(matrix, journal, "intensity above 0")
     if scale.convert:
         matrix.values = scale.convert(matrix.values)
     if chosen == "counts":
@@ -127,14 +160,7 @@ def _drop_constant(matrix: Matrix, min_variance: float, journal: Journal) -> Non
     variances = row_moments(matrix.values)[2]
     if variances.max() < min_variance:
         raise journal.error(f"no row's variance is above {variances.max():.3g}. Lower --min-variance.")
-    is_low = variances < min_variance
-    journal.count(
-        "dropped",
-        f"Rows with a variance below {min_variance:g}",
-        matrix.labels.iloc[:, 0][is_low],
-        "features",
-    )
-    matrix.keep_rows(~is_low)
+    matrix.drop_rows(variances < min_variance, f"Rows with a variance below {min_variance:g}", journal)
 
 
 def with_spelling(layer: Layer, spelling: dict[str, str]) -> Layer:

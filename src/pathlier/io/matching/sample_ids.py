@@ -5,11 +5,28 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
 from pathlier.io.barcodes import Barcode, parse_barcode
 
 _EXACT, _RESPELLED = 1000, 999
+WITHIN = -100  # the closeness of an ID inside a longer name, at best
+
+_FILE = re.compile(
+    r".\.([bs]am|cram|cel|rcc|idat|f(ast)?q|raw|mzml|wiff|sf|tab|results|txt|tsv|counts?)\b", re.I
+)
+# The intensities of MaxQuant and FragPipe, best first.
+_INTENSITIES = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        r"LFQ.intensity.(.+)",
+        r"(.+).MaxLFQ.Intensity",
+        r"Intensity.(.+)",
+        r"(.+)\WIntensity",
+        r"iBAQ.(.+)",
+    )
+]
 _WORDS = re.compile(r"[^\W\d_]+|\d+|\+")
 _NUMBER = re.compile(r"x?0*(\d+)(\.0)?")
 
@@ -30,6 +47,43 @@ def sample_key(name: str) -> str:
     return ".".join(_WORDS.findall(re.sub(r"^x(?=\d)", "", text))) or text
 
 
+@lru_cache(maxsize=2**17)
+def _inner_names(name: str) -> list[tuple[str, int]]:
+    """What may be the ID in a file's path or an intensity's heading, likeliest first, with its closeness."""
+    if not _FILE.search(name):
+        found = (pattern.fullmatch(name) for pattern in _INTENSITIES if "i" in name.lower())
+        return [(match[1], WITHIN - rank) for rank, match in enumerate(found) if match]
+    inner = []
+    for part in reversed(re.split(r"[/\\]", re.sub(r"(?=Aligned\.|ReadsPerGene\.)", ".", name))):
+        words = re.findall(r"[^\W_]+\+?", part)[:20]
+        spans = sorted(combinations(range(len(words) + 1), 2), key=lambda span: span[0] - span[1])
+        # A number further on is a lane or a replicate.
+        inner += ["-".join(words[a:b]) for a, b in spans if not (a and words[a].isdigit())]
+    return [(part, WITHIN) for part in inner]
+
+
+class AnyId:
+    """Everything that could be a sample's or a patient's ID. It holds a name in any spelling."""
+
+    def __init__(self, ids: Iterable[str] = ()) -> None:
+        self._keys = {self._key(name) for name in set(ids) if name}
+
+    @staticmethod
+    def _key(name: str) -> str:
+        return barcode.patient if (barcode := parse_barcode(name)) else sample_key(name)
+
+    def __contains__(self, name: object) -> bool:
+        names = (str(name), *(inner for inner, _ in _inner_names(str(name)))) if self._keys else ()
+        return any(self._key(each) in self._keys for each in names)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def share(self, names: Iterable[str]) -> float:
+        distinct = set(names)
+        return sum(name in self for name in distinct) / max(1, len(distinct))
+
+
 class KnownSamples:
     """The IDs of a table, against which other files' names are matched."""
 
@@ -47,6 +101,12 @@ class KnownSamples:
 
     def match(self, name: str, key: str | None = None) -> Match | None:
         """The same sample, never another of its patient. A patient's barcode stands for the tumour."""
+        if own := self._match(name, key):
+            return own
+        found = ((self._match(inner), closeness) for inner, closeness in _inner_names(name))
+        return next((Match(match.id, closeness) for match, closeness in found if match), None)
+
+    def _match(self, name: str, key: str | None = None) -> Match | None:
         if name in self._ids:
             return Match(name, _EXACT)
         respelled = self._by_key.get(key or sample_key(name), [])

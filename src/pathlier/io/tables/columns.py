@@ -1,22 +1,25 @@
 """Which columns of a matrix name its rows, and which hold the samples' values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 
-from pathlier.data.labels import is_missing
-from pathlier.io.tables.numbers import looks_numeric
 from pathlier.io.tables.table import heading
 
 SYMBOL_HEADINGS = (
     *("hugosymbol", "genesymbol", "hgncsymbol", "symbol", "genesymbols", "genename", "genenames"),
-    *("externalgenename", "ucscrefgenename", "gene", "genes"),
+    *("externalgenename", "ucscrefgenename", "gene", "genes", "pggenes"),
 )
 SAMPLE_HEADINGS = (
     *("sampleid", "sample", "samples", "samplename", "samplebarcode", "tumorsamplebarcode"),
-    *("bcrsamplebarcode", "barcode", "geoaccession", "id"),
+    *("bcrsamplebarcode", "barcode", "geoaccession", "modelid", "id"),
 )
 PATIENT_HEADINGS = ("patientid", "patient", "bcrpatientbarcode", "casesubmitterid", "caseid")
+PERSON_HEADINGS = tuple(
+    person + suffix
+    for person in ("patient", "subject", "donor", "participant", "individual", "subj", "usubj")
+    for suffix in ("id", "", "no", "number", "code", "name", "barcode")
+)
 CHROMOSOME_HEADINGS = ("chromosome", "chrom", "chr", "seqnames", "chromosomename", "cpgchrm")
 START_HEADINGS = ("start", "locstart", "chromstart", "startposition", "txstart", "txstarts", "startpos")
 END_HEADINGS = ("end", "locend", "chromend", "endposition", "txend", "txends", "endpos")
@@ -24,25 +27,18 @@ POSITION_HEADINGS = ("genomiccoordinate", "mapinfo", "position", "pos", "cpgbeg"
 PROBE_HEADINGS = ("probe", "probeid", "probesetid", "ilmnid", "idref", "compositeelementref", "id")
 
 ROW_NUMBER_HEADINGS = ("", "unnamed", "unnamed0", "index")
-TRAIT_HEADINGS = (
+# These describe a sample or a gene, and never name one.
+TRAIT_HEADINGS = {
     *("age", "sex", "gender", "stage", "grade", "status", "group", "label", "class", "batch", "outcome"),
-    *("response", "event", "time", "os", "ostime", "pfs", "pfstime"),
-)
-
-_ANNOTATIONS = {
-    *ROW_NUMBER_HEADINGS,
-    *TRAIT_HEADINGS,
-    *("subject", "subjectid", "specimen", "specimenid", "donor", "donorid", "participant", "participantid"),
-    *SYMBOL_HEADINGS,
-    *SAMPLE_HEADINGS,
-    *PATIENT_HEADINGS,
-    *CHROMOSOME_HEADINGS,
-    *END_HEADINGS,
-    *POSITION_HEADINGS,
-    *PROBE_HEADINGS,
-    *("name", "description", "feature", "targetid", "transcriptid", "strand"),
-    *("entrez", "entrezid", "entrezgene", "entrezgeneid", "geneid", "locusid", "cytoband", "length"),
+    *("response", "event", "time", "os", "ostime", "pfs", "pfstime", "strand", "cytoband", "length"),
     *("genelength", "width", "detectionpval", "detectionpvalue", "positiontotss"),
+    *(*CHROMOSOME_HEADINGS, *END_HEADINGS, *POSITION_HEADINGS),
+}
+_ANNOTATIONS = {
+    *(*ROW_NUMBER_HEADINGS, *TRAIT_HEADINGS, *SYMBOL_HEADINGS, *PROBE_HEADINGS),
+    *(*SAMPLE_HEADINGS, *PATIENT_HEADINGS, *PERSON_HEADINGS, "specimen", "specimenid"),
+    *("name", "description", "feature", "targetid", "transcriptid"),
+    *("entrez", "entrezid", "entrezgene", "entrezgeneid", "geneid", "locusid"),
 }
 _SUMMARIES = {
     *("total", "totals", "grandtotal", "subtotal", "sum", "mean", "average", "median"),
@@ -89,26 +85,28 @@ def is_measure(name: str) -> bool:
     return heading(name) in _MEASURES
 
 
+def is_lfq(name: str) -> bool:
+    """Whether a column holds the normalised intensities of MaxQuant or FragPipe."""
+    return "lfqintensity" in heading(name)
+
+
 def is_summary(name: str) -> bool:
     """Whether a row or column is a spreadsheet's total, or a read counter's tally of unassigned reads."""
     return name.lower().replace("_", "").replace(" ", "").rstrip(":") in _SUMMARIES
 
 
-def is_text(cells: Sequence[str]) -> bool:
-    """Whether most of the known cells are words. A few words among numbers are errors in the numbers."""
-    if all(map(looks_numeric, cells[:3])):
-        return False
-    known = [cell for cell in cells if not is_missing(cell)]
-    return 2 * sum(map(looks_numeric, known)) < len(known)
-
-
-def choose_columns(header: list[str], is_label: list[bool], measures: list[str] | None = None) -> Columns:
+def choose_columns(
+    header: list[str], is_label: list[bool], known: Container[str], measures: list[str] | None = None
+) -> Columns:
     """Sort the columns. `measures` is a second header row, as Firehose has below the sample names."""
     names = measures or header
     labels = [at for at, name in enumerate(names) if is_label[at] or is_annotation(name)]
     others = sorted(set(range(len(header))) - set(labels))
     if not others and len(header) > 1 and not is_label[-1] and heading(header[-1]) in SAMPLE_HEADINGS:
         others = [labels.pop()]
+    intensities = [at for at in others if is_lfq(header[at])]
+    if intensities and not any(header[at] in known for at in others):
+        others = intensities
     if measures:
         described = {at: (header[at], heading(measures[at])) for at in others}
     else:

@@ -1,190 +1,237 @@
-"""Where the table is in a text: its separator, its header, and what stands above that."""
+"""A table in a text: its separator and header are found here, and pandas parses its body."""
 
 import csv
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+import io
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from itertools import chain, islice
+from statistics import multimode
+from typing import Any
 
+import pandas as pd
+
+from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
-from pathlier.io.tables.text import PathLike, Piece, pieces
+from pathlier.io.tables.text import PathLike, pieces
+from pathlier.progress import report_progress
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 
-_SAMPLED_PIECES = 2  # the header of a GEO series can take megabytes
-_SAMPLED_LINES = 50
-_SAMPLED_CHARACTERS = 1_000_000
+_HEAD_LINES, _HEAD_CHARACTERS = 50, 300_000
+_FEWEST_CELLS, _BLOCK_ROWS, _MOST_CELLS = 500_000, 500, 20_000_000
 _COMMENT_MARKS = ("#", "!", '"#', "```")
+_UNCLOSED = "a quote opens here and takes in the rows below. Close it or remove it."
 
 
 @dataclass
 class Layout:
-    """A table whose first rows have been looked at, and whose body is still to be read.
+    """A table whose first lines have been looked at, and whose body can be parsed once.
 
     Attributes:
-        preamble: The lines above the header: comments, titles, or a format's metadata.
-        header: The column names. R's header, one cell short, has been given its blank first name.
-        head: The first rows below the header, as wide as the header.
+        top: The first lines of the file. `rest` yields the others.
+        n_lines: About how many lines the file has.
         start: The line number of the header.
-        n_rows: Once a matrix's body has been read, the rows that it had.
-        last_line: Once the body has been read, its last line that is not blank.
+        head: The first rows below the header, as wide as the header.
+        n_rows: Once the body is parsed, its rows. `last_skipped` is then its last comment.
     """
 
     journal: Journal
     separator: str
-    preamble: list[str]
-    header: list[str]
-    head: list[list[str]]
-    start: int
-    _head_lines: list[int]
-    _pieces: Iterator[Piece]
+    top: list[str]
+    rest: Iterator[str]
+    n_lines: int
+    start: int = 0
+    header: list[str] = field(default_factory=list)
+    head: list[list[str]] = field(default_factory=list)
     n_rows: int = 0
-    last_line: str = ""
+    last_skipped: str = ""
 
-    def body(self) -> Iterator[Piece]:
-        """The pieces below line `start`. They can be read once."""
-        for piece in self._pieces:
-            skipped = max(0, self.start + 1 - piece.first_line)
-            self.last_line = next((line for line in reversed(piece.lines) if line.strip()), self.last_line)
-            yield Piece(piece.lines[skipped:], piece.first_line + skipped, piece.progress)
-
-    def name_columns(self, names: list[str]) -> None:
-        """Take the header for a row of data, in a format that has none."""
-        self.head.insert(0, self.header)
-        self._head_lines.insert(0, self.start)
-        self.header = names + [""] * (len(self.header) - len(names))
-        self.start -= 1
-
-    def skip_row(self) -> None:
-        """Take the first row of `head` out of the body: it belongs to the header."""
-        self.restart(self.header, self._head_lines[0])
+    @property
+    def preamble(self) -> list[str]:
+        """The lines above the header: comments, titles, or a format's metadata."""
+        return self.top[: max(0, self.start - 1)]
 
     def restart(self, header: list[str], start: int) -> None:
         """Use this header, for a body that begins below line `start`."""
-        below = {line: cells for line, cells in zip(self._head_lines, self.head, strict=True) if line > start}
-        self.header, self.start, self._head_lines = [name.strip() for name in header], start, list(below)
-        self.head = [_resized(cells, len(header)) for cells in below.values()]
+        self.header, self.start = [name.strip() for name in header], start
+        self.head = [
+            _resized(cells, len(header)) for cells in _rows(self.top, self.separator, start).values()
+        ]
 
-    def fit(self, cells: list[str], line: int, pad: bool = False) -> list[str] | None:
-        """The cells of a row, as many as the header has, or None for a blank row or a comment."""
-        width = len(self.header)
-        if len(cells) == width:
-            return cells if cells[0].strip() or any(map(str.strip, cells)) else None
-        if not any(map(str.strip, cells)) or cells[0].startswith(_COMMENT_MARKS):
-            return None
-        if any(map(str.strip, cells[width:])) or (len(cells) < _filled_width(self.header) and not pad):
-            raise self.journal.error(
-                f"the row of {cells[0][:40]!r} has {len(cells):,} cells, but the header on line {self.start} "
-                f"has {width:,}. If the file was cut short, get it again. Otherwise give each row one cell "
-                f"for each column, and put quotes around text that has {SEPARATORS[self.separator]}.",
-                line,
-            )
-        return _resized(cells, width)
+    def name_columns(self, names: list[str]) -> None:
+        """Take the header for a row of data, in a format that has none."""
+        self.restart(names + [""] * (len(self.header) - len(names)), self.start - 1)
+
+    def skip_row(self) -> None:
+        """Take the first row of `head` out of the body: it belongs to the header."""
+        self.restart(self.header, min(_rows(self.top, self.separator, self.start)))
+
+    def parse(
+        self,
+        text: Sequence[int],
+        numbers: Sequence[int] = (),
+        pad: bool = False,
+        threads: int = 1,
+        **options: Any,
+    ) -> Iterator[pd.DataFrame]:
+        """These columns in blocks of rows, indexed by line number and position. `options` go to pandas.
+
+        With `pad`, a row may lack its last cells, in formats whose writers leave out empty ones.
+        """
+
+        def parsed(block: dict[int, str]) -> pd.DataFrame:
+            try:
+                frame: pd.DataFrame = pd.read_csv(
+                    io.BytesIO("\n".join(block.values()).encode()),
+                    sep=self.separator,
+                    header=None,
+                    usecols=[*text, *numbers],
+                    converters=dict.fromkeys(text, str.strip),
+                    keep_default_na=False,
+                    skipinitialspace=True,
+                    low_memory=False,
+                    **options,
+                )
+                frame.index = pd.Index(list(block))
+                return frame
+            except ValueError:
+                raise self.journal.error(f"here or below, {_UNCLOSED}", min(block)) from None
+
+        # A block bounds memory, but costs pandas some time for each of its columns.
+        width, rows = len(self.header), self._checked_rows(pad)
+        size = 1 + min(max(_FEWEST_CELLS // width, _BLOCK_ROWS), _MOST_CELLS // width)
+        blocks = iter(lambda: dict(islice(rows, size)), {})
+        with ThreadPoolExecutor(threads) as pool:
+            while some := list(islice(blocks, threads)):
+                self.n_rows += sum(map(len, some))
+                yield from (pool.map if len(some) > 1 else map)(parsed, some)
+                if self.n_lines > size:
+                    report_progress(
+                        f"Reading {self.journal.source}", min(self.n_rows, self.n_lines), self.n_lines
+                    )
+
+    def _checked_rows(self, pad: bool) -> Iterator[tuple[int, str]]:
+        """The rows that are neither blank nor comments. Pandas would fill a short one in silence."""
+        separator, width = self.separator, len(self.header)
+        least = max((place for place, name in enumerate(self.header, 1) if name), default=0)
+        lines = enumerate(chain(self.top[self.start :], self.rest), self.start + 1)
+        for number, line in lines:
+            if not line.lstrip(separator + ' \t"'):
+                continue
+            parts = line.split('"') if '"' in line else [line]
+            if len(parts) % 2 and "".join(parts[::2]).count(separator) == width - 1:
+                yield number, line
+            elif line.startswith(_COMMENT_MARKS):
+                self.last_skipped = line
+            else:
+                cells = self._cells(chain([line], (below for _, below in lines)), number)
+                if any(map(str.strip, cells[width:])) or (len(cells) < least and not pad):
+                    raise self.journal.error(
+                        f"the row of {cells[0][:40]!r} has {len(cells):,} cells, but the header on line "
+                        f"{self.start} has {width:,}. If the file was cut short, get it again. Otherwise "
+                        "give each row one cell for each column, and put quotes around text that has "
+                        f"{SEPARATORS[separator]}.",
+                        number,
+                    )
+                quoted = (cell.replace('"', '""') for cell in _resized(cells, width))
+                yield number, '"' + f'"{separator}"'.join(quoted) + '"'
+
+    def _cells(self, lines: Iterator[str], number: int) -> list[str]:
+        """The next row, which a quoted cell may carry over several lines."""
+        reader = csv.reader((line + "\n" for line in lines), delimiter=self.separator, skipinitialspace=True)
+        try:
+            cells = next(reader)
+        except csv.Error:
+            raise self.journal.error(f"a cell is too long, or {_UNCLOSED}", number) from None
+        if any("\n" in cell and cell.count(self.separator) >= len(self.header) - 1 for cell in cells):
+            raise self.journal.error(_UNCLOSED, number)
+        return cells
 
 
 def split(line: str, separator: str) -> list[str]:
     """The cells of one line, without their quotes."""
-    if '"' not in line:
-        return line.split() if separator == " " else line.split(separator)
     try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True)) or [""]
     except csv.Error:
         return line.split(separator)
 
 
-def open_table(path: PathLike, journal: Journal) -> Layout:
-    stream = pieces(path, journal)
-    first = list(islice(stream, _SAMPLED_PIECES))
-    lines = [line for piece in first for line in piece.lines]
-    sample = _sample(lines)
-    if not sample:
+def open_table(path: PathLike, journal: Journal, hints: Hints | None = None) -> Layout:
+    stream, top, share = pieces(path, journal, hints or Hints()), list[str](), 1.0
+    for lines, share in stream:  # noqa: B007
+        top += lines
+        if len(_sample(top)) > 5:  # the comments of a GEO series can take megabytes
+            break
+    separator = _separator(list(_sample(top).values()))
+    if not (rows := _rows(top, separator)):
         raise journal.error("the file is empty, or has only comments. Export or download it again.")
-    separator = _separator(list(sample.values()))
-    rows = {number: [cell.strip() for cell in split(line, separator)] for number, line in sample.items()}
-    rows = {number: cells for number, cells in rows.items() if any(cells)}
-    if not rows:
-        raise journal.error("the file has only empty cells. Export it again.")
     start = _header_line(rows)
-    if commented := _commented_header(lines[: start - 1], separator, len(rows[start])):
-        start -= 1
-        rows[start] = commented
-    below = [number for number in rows if number > start]
-    header = _completed(rows[start], [rows[number] for number in below])
-    head = [_resized(rows[number], len(header)) for number in below]
-    return Layout(journal, separator, lines[: start - 1], header, head, start, below, chain(first, stream))
+    header, below = rows[start], [cells for number, cells in rows.items() if number > start]
+    longer = [cells for cells in below if len(cells) == len(header) + 1]
+    if commented := _commented_header(top[: start - 1], separator, len(header)):
+        header, start = commented, start - 1
+    elif 2 * len(longer) > len(below) and any(cells[-1] for cells in longer):
+        header = ["", *header]  # R writes no name above its row names
+    rest = (line for lines, _ in stream for line in lines)
+    layout = Layout(journal, separator, top, rest, round(len(top) / share))
+    layout.restart(header, start)
+    return layout
 
 
-def _sample(lines: list[str]) -> dict[int, str]:
-    """The first lines that are neither blank nor comments, by line number."""
-    sample: dict[int, str] = {}
-    characters = 0
-    for number, line in enumerate(lines, 1):
-        if line.strip() and not line.startswith(_COMMENT_MARKS) and not line.lower().startswith("sep="):
-            sample[number] = line
-            characters += len(line)
-        if len(sample) >= _SAMPLED_LINES or (len(sample) > 5 and characters > _SAMPLED_CHARACTERS):
+def _sample(lines: list[str], start: int = 0) -> dict[int, str]:
+    """The first lines below line `start` that are neither blank nor comments, by line number."""
+    sample, characters = dict[int, str](), 0
+    for number, line in enumerate(islice(lines, start, None), start + 1):
+        if line.strip() and not line.startswith((*_COMMENT_MARKS, "sep=", "SEP=")):
+            sample[number], characters = line, characters + len(line)
+        if len(sample) >= _HEAD_LINES or (len(sample) > 5 and characters > _HEAD_CHARACTERS):
             break
     return sample
 
 
+def _rows(lines: list[str], separator: str, start: int = 0) -> dict[int, list[str]]:
+    rows = {number: split(line, separator) for number, line in _sample(lines, start).items()}
+    return {
+        number: list(map(str.strip, cells)) for number, cells in rows.items() if any(map(str.strip, cells))
+    }
+
+
 def _separator(lines: list[str]) -> str:
-    """The separator that cuts most lines into the same number of cells. Text often has the later ones."""
-    if 2 * sum("\t" in line for line in lines) >= len(lines):
-        return "\t"
+    """Tabs, or whichever cuts most lines into the same number of cells. Text often has the later ones."""
 
     def regularity(separator: str) -> int:
         widths = [len(split(line, separator)) for line in lines]
-        usual = _usual(widths)
+        usual = max(multimode(widths))
         return 0 if usual == 1 else widths.count(usual) + (widths[0] == usual - 1 > 1)
 
-    best = max(";,", key=regularity)
-    if regularity(best):
-        return best
-    return " " if regularity(" ") else "\t"
-
-
-def _usual(widths: list[int]) -> int:
-    counts = Counter(widths)
-    return max(counts, key=lambda width: (counts[width], width))
+    if 2 * sum("\t" in line for line in lines) >= len(lines):
+        return "\t"
+    return next(filter(regularity, [max(";,", key=regularity), " "]), "\t")
 
 
 def _header_line(rows: dict[int, list[str]]) -> int:
     """The first row that names over half of the columns in use. Titles and export details name fewer."""
-    width = _usual([len(cells) for cells in rows.values()])
+    width = max(multimode(map(len, rows.values())))
     used = len({place for cells in rows.values() for place, cell in enumerate(cells[:width]) if cell})
     for number, cells in rows.items():
         named = 1 + sum(map(bool, cells[1:]))
         is_detail = named <= 2 < used and (cells[0].endswith(":") or number + 1 not in rows)
-        is_r_header = len(cells) == width - 1 == 1 and _ends_in_number(rows.get(number + 1))
+        is_r_header = (
+            len(cells) == width - 1 == 1 and rows.get(number + 1, [""])[-1].lstrip("-")[:1].isdigit()
+        )
         if (2 * named > used and not is_detail) or is_r_header:
             return number
-    return next(iter(rows))
-
-
-def _ends_in_number(cells: list[str] | None) -> bool:
-    return cells is not None and cells[-1].lstrip("-")[:1].isdigit()
+    return min(rows)
 
 
 def _commented_header(above: list[str], separator: str, width: int) -> list[str] | None:
     """UCSC's `#id ...` header. cBioPortal's four commented rows above the real header are not one."""
-    last_two = [[cell.strip() for cell in split(line, separator)] for line in above[-2:]]
-    is_full = [len(cells) == width > 1 and all(cells[1:]) for cells in last_two]
-    if not is_full or not is_full[-1] or sum(is_full) > 1 or not above[-1].startswith("#"):
-        return None
-    if above[-1].startswith(("# ", "##")) and separator != "\t":
-        return None
-    return [last_two[-1][0].lstrip("# "), *last_two[-1][1:]]
-
-
-def _completed(header: list[str], head: list[list[str]]) -> list[str]:
-    """R writes no name above its row names, unlike a program that ends each row with a separator."""
-    longer = [cells for cells in head if len(cells) == len(header) + 1]
-    is_short = 2 * len(longer) > len(head) and any(cells[-1] for cells in longer)
-    return ["", *header] if is_short else header
-
-
-def _filled_width(cells: list[str]) -> int:
-    return next((width for width in range(len(cells), 0, -1) if cells[width - 1]), 0)
+    before, last = (split(line, separator) for line in ["", "", *above][-2:])
+    is_full = [len(cells) == width > 1 and all(cells[1:]) for cells in (before, last)]
+    is_remark = last[0].startswith(("# ", "##")) and separator != "\t"
+    is_header = is_full == [False, True] and last[0].startswith("#") and not is_remark
+    return [last[0].lstrip("# "), *last[1:]] if is_header else None
 
 
 def _resized(cells: list[str], width: int) -> list[str]:

@@ -8,13 +8,9 @@ import numpy as np
 import pandas as pd
 
 from pathlier.data.arrays import Bools, Floats
+from pathlier.data.cohort import Axis
 from pathlier.io.journal import Journal
-from pathlier.io.tables.columns import Columns, choose_columns, is_annotation, is_summary, is_text
-from pathlier.io.tables.numbers import decimal_mark, parse_cells
-from pathlier.io.tables.row_names import check_not_long, names_first, numeric_annotation
-from pathlier.io.tables.table import as_text, texts, with_index
-from pathlier.io.tables.workbook import cell_text
-from pathlier.prepare.scales import beta_values
+from pathlier.io.tables.table import as_text
 
 
 @dataclass
@@ -28,6 +24,7 @@ class Matrix:
         kind: The kind of layer, where the format tells it.
         scale: The scale of the values, where the format tells it.
         tables: The sample tables that the source carries.
+        is_oriented: Whether the format tells that the samples are in columns.
     """
 
     values: Floats
@@ -36,11 +33,16 @@ class Matrix:
     kind: str = ""
     scale: str | None = None
     tables: list[pd.DataFrame] = field(default_factory=list)
+    is_oriented: bool = False
 
     @classmethod
     def of(cls, frame: pd.DataFrame, kind: str = "") -> Matrix:
         """Take a frame of numbers that a reader has made."""
-        return cls(np.array(frame, dtype=np.float64), _labels(frame.index), list(frame.columns), kind)
+        values, labels = (
+            np.array(frame, dtype=np.float64),
+            pd.DataFrame({"": list(frame.index)}, dtype=object),
+        )
+        return cls(values, labels, list(frame.columns), kind, is_oriented=True)
 
     @property
     def rows(self) -> list[str]:
@@ -52,10 +54,24 @@ class Matrix:
 
     def transposed(self, label: int = 0) -> Matrix:
         """Rows as columns, named by this column of the labels."""
-        turned = replace(self, values=self.values.T, labels=_labels(self.columns), columns=self.label(label))
-        turned.keep_rows(np.array([not is_annotation(name) for name in self.columns]))
-        turned.keep_columns(np.array([bool(name) for name in turned.columns]))
-        return turned
+        labels = pd.DataFrame({"": self.columns}, dtype=object)
+        return replace(self, values=self.values.T, labels=labels, columns=self.label(label))
+
+    def to_labels(self, is_moved: Bools) -> None:
+        """Take these columns of numbers for annotation."""
+        moved = pd.DataFrame(self.values[:, is_moved], self.labels.index, pd.Index(self.columns)[is_moved])
+        self.labels = pd.concat([self.labels, as_text(moved)], axis=1)
+        self.keep_columns(~is_moved)
+
+    def drop_rows(self, is_dropped: Bools, reason: str, journal: Journal, axis: Axis = "features") -> None:
+        names = self.labels.iloc[:, 0][is_dropped]
+        journal.count("dropped", reason, [name or f"row {row}" for row, name in names.items()], axis)
+        self.keep_rows(~is_dropped)
+
+    def drop_columns(self, is_dropped: Bools, reason: str, journal: Journal, axis: Axis = "samples") -> None:
+        names = [self.columns[place] or f"unnamed {place + 1}" for place in np.flatnonzero(is_dropped)]
+        journal.count("dropped", reason, names, axis)
+        self.keep_columns(~is_dropped)
 
     def keep_rows(self, kept: Bools) -> None:
         if not kept.all():
@@ -73,61 +89,3 @@ class Matrix:
                 f"{self.rows[row]!r} is {self.values[row, column]} in sample {self.columns[column]!r}. If it "
                 "is the logarithm of 0, add 1 first or give the values before that step. Otherwise write NA."
             )
-
-
-def assembled(values: Floats, labels: pd.DataFrame, columns: Columns, name: str, journal: Journal) -> Matrix:
-    """The matrix of the chosen columns. `name` is the sample's, where the header names none."""
-    if not values.size:
-        raise journal.error(
-            "there are no numbers below the header. Give a matrix with one column of names, and a column "
-            "of numbers for each sample or gene."
-        )
-    if columns.unmethylated:
-        if np.isinf(values).any():
-            raise journal.error("a methylated or unmethylated signal is infinite. Give a number, or NA.")
-        values = beta_values(*np.split(values, 2, axis=1))
-        journal.add("converted", "Methylated and unmethylated signals to beta values, M / (M + U + 100).")
-    elif columns.measure:
-        journal.add("read", f"The measure read for each sample is {columns.measure!r}.")
-    matrix = Matrix(values, labels, columns.samples or [name], scale=columns.scale)
-    is_aside = numeric_annotation(values, matrix.columns, labels)
-    aside = pd.DataFrame(values[:, is_aside], labels.index, pd.Index(matrix.columns)[is_aside])
-    matrix.keep_columns(~is_aside)
-    matrix.labels = names_first(pd.concat([labels, as_text(aside)], axis=1))
-    check_not_long(matrix.labels, len(matrix.columns), journal)
-    journal.count("read", "Columns taken as annotation", [n for n in matrix.labels.columns[1:] if n])
-    rows, names = matrix.rows, matrix.columns
-    totals = set(filter(is_summary, rows + names))
-    journal.count("dropped", "Totals and tallies", sorted(totals))
-    if "" in names:
-        journal.add("dropped", f"Columns with no name: {names.count(''):,}.")
-    matrix.keep_rows(np.array([row not in totals for row in rows]))
-    matrix.keep_columns(np.array([bool(name) and name not in totals for name in names]))
-    if not matrix.values.size:
-        raise journal.error("there are only totals and columns with no name. Name each sample and gene.")
-    return matrix
-
-
-def matrix_of_frame(frame: pd.DataFrame, journal: Journal) -> Matrix:
-    """Copy a DataFrame whose names are in its index or in columns of text."""
-    levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
-    header = [cell_text(name) for name in max(reversed(levels), key=lambda names: names.nunique())]
-    is_typed = [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
-    is_label = [not typed and is_text(texts(frame.iloc[:50, at])) for at, typed in enumerate(is_typed)]
-    columns = choose_columns(header, is_label)
-    chosen = columns.values + columns.unmethylated
-    numbers = frame if len(chosen) == len(header) and not columns.unmethylated else frame.iloc[:, chosen]
-    if all(is_typed[at] for at in chosen):
-        values = np.array(numbers.to_numpy(dtype=np.float64, na_value=np.nan), order="C")
-    else:
-        cells = as_text(numbers).to_numpy().ravel().tolist()
-        mark = decimal_mark(cells[:10_000], "\t", journal)
-        values = parse_cells(cells, mark, lambda at: (None, header[chosen[at % len(chosen)]]), journal)
-    labels = as_text(
-        with_index(frame.iloc[:, columns.labels].set_axis([header[at] for at in columns.labels], axis=1))
-    )
-    return assembled(values.reshape(numbers.shape), labels, columns, "sample", journal)
-
-
-def _labels(names: list[str] | pd.Index) -> pd.DataFrame:
-    return pd.DataFrame({"": list(names)}, dtype=object)

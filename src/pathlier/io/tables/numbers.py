@@ -1,11 +1,8 @@
 """Cells into numbers, refusing whatever could be read in two ways."""
 
-import csv
-import io
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Container, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,17 +11,25 @@ from pathlier.data.arrays import Floats
 from pathlier.data.labels import is_missing
 from pathlier.io.journal import Journal
 
+LOGICAL = {"TRUE": 1.0, "True": 1.0, "FALSE": 0.0, "False": 0.0}
+
 _NUMBERS = {mark: re.compile(rf"[-+]?(\d+\{mark}?\d*|\{mark}\d+)([eE][-+]?\d+)?", re.ASCII) for mark in ".,"}
 _GROUPED = {mark: re.compile(rf"-?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _NUMBER_LIKE = re.compile(r"[-+\u2212(<>]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[-%)]?|[-+]?inf(inity)?", re.I)
-_COMMON_MISSING = ["", "NA", "NaN", "nan", "N/A", "null", "NULL", "#N/A"]
-_ROUNDS_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _PLAIN = "Save plain numbers, without thousands separators"
 
 
 def looks_numeric(cell: str) -> bool:
     """Whether a person meant a number, even if it is not written as one can be read."""
     return _NUMBER_LIKE.fullmatch(cell) is not None
+
+
+def is_text(cells: Sequence[str]) -> bool:
+    """Whether most of the known cells are words. A few words among numbers are errors in the numbers."""
+    if all(map(looks_numeric, cells[:3])):
+        return False
+    known = [cell for cell in cells if not is_missing(cell)]
+    return 2 * sum(map(looks_numeric, known)) < len(known)
 
 
 def decimal_mark(cells: Sequence[str], separator: str, journal: Journal) -> str:
@@ -40,45 +45,34 @@ def decimal_mark(cells: Sequence[str], separator: str, journal: Journal) -> str:
     return mark
 
 
-def parse_run(text: str, separator: str, mark: str, is_small: bool) -> Floats | None:
-    """The numbers of a text in which `separator` ends each cell, or None if a cell needs a closer look.
-
-    Read as one long column, a matrix costs pandas nothing for each of its columns.
-    """
-    # Older pandas can miss the last bit of a 17-digit number, unless it takes three times as long.
-    precision: dict[str, Any] = {"float_precision": "round_trip"} if is_small and not _ROUNDS_EXACTLY else {}
-    try:
-        column = pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep="\x1f",
-            lineterminator=separator,
-            names=["value"],
-            index_col=False,
-            dtype=np.float64,
-            decimal=mark,
-            quoting=csv.QUOTE_NONE,
-            keep_default_na=False,
-            na_values=_COMMON_MISSING,
-            skip_blank_lines=False,
-            **precision,
-        )
-    except ValueError:
-        return None
-    return np.asarray(column["value"])
+def parse_number(cell: str, mark: str) -> float | None:
+    """NaN for a cell that says nothing is known, and None for any other that is no number."""
+    text = unicodedata.normalize("NFKC", cell).strip().replace("\u2212", "-")
+    if _NUMBERS[mark].fullmatch(text) or text.lower().lstrip("+-") in ("inf", "infinity"):
+        return float(text.replace(",", "."))
+    return np.nan if is_missing(text) else None
 
 
-def parse_cells(
-    cells: Sequence[str], mark: str, place: Callable[[int], tuple[int | None, str]], journal: Journal
-) -> Floats:
-    """The slow, careful way. `place` gives the line and the column name of a cell, for the message."""
-    numbers = np.full(len(cells), np.nan)
-    for at, cell in enumerate(cells):
-        text = unicodedata.normalize("NFKC", cell).strip().replace("\u2212", "-")
-        if _NUMBERS[mark].fullmatch(text) or text.lower().lstrip("+-") in ("inf", "infinity"):
-            numbers[at] = float(text.replace(",", "."))
-        elif not is_missing(text):
-            line, column = place(at)
-            marks = "decimal commas" if mark == "," else "decimal points"
-            fix = f"{_PLAIN}, all with {marks}" if looks_numeric(text) else "Give a number, or NA if unknown"
-            raise journal.error(f"column {column!r} has {cell[:40]!r}, which is not a number. {fix}.", line)
-    return numbers
+def to_numbers(frame: pd.DataFrame, mark: str, journal: Journal, unused: Container[str] = ()) -> Floats:
+    """The values of a frame indexed by line number. Text is refused, but for NaN in `unused` columns."""
+    is_typed = np.array([dtype.kind in "biuf" for dtype in frame.dtypes])
+    if is_typed.all():
+        return np.array(frame.to_numpy(dtype=np.float64, na_value=np.nan), order="C")
+    values = np.empty(frame.shape)
+    values[:, is_typed] = frame.loc[:, is_typed].to_numpy(dtype=np.float64, na_value=np.nan)
+    for place in np.flatnonzero(~is_typed).tolist():
+        codes, cells = pd.factorize(frame.iloc[:, place], use_na_sentinel=False)
+        name = str(frame.columns[place])
+        parsed = [parse_number(cell, mark) if isinstance(cell, str) else _plain(cell) for cell in cells]
+        if None in parsed and name not in unused:
+            cell, marks = str(cells[parsed.index(None)]), "commas" if mark == "," else "points"
+            fix = f"{_PLAIN}, all with decimal {marks}" if looks_numeric(cell) else "Give a number, or NA"
+            line = frame.index[codes.tolist().index(parsed.index(None))]
+            raise journal.error(f"column {name!r} has {cell[:40]!r}, which is not a number. {fix}.", line)
+        values[:, place] = np.array(parsed, dtype=np.float64)[codes]
+    return values
+
+
+def _plain(cell: object) -> float | None:
+    """A cell that pandas has typed already, in a column of mixed types."""
+    return float(cell) if isinstance(cell, int | float) else parse_number(str(cell), ".")

@@ -1,8 +1,7 @@
 """Tables of text: sample tables, maps, segments, mutations. Every cell stays as it was written."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from pathlier.data.arrays import Floats
 from pathlier.errors import InputError
 from pathlier.io.journal import Journal
 from pathlier.io.tables.layout import Layout, open_table
-from pathlier.io.tables.numbers import decimal_mark, parse_cells
+from pathlier.io.tables.numbers import decimal_mark, to_numbers
 from pathlier.io.tables.text import PathLike, existing, extension
 from pathlier.io.tables.workbook import cell_text
 
@@ -42,58 +41,22 @@ def read_table(path: PathLike, journal: Journal, pad: bool = False) -> pd.DataFr
 
 
 def read_rows(layout: Layout, columns: dict[str, int] | None = None, pad: bool = False) -> pd.DataFrame:
-    """The table's body, or only these columns under new names, indexed by line number.
-
-    With `pad`, a row may lack its last cells, in formats whose writers leave out empty ones.
-    """
+    """The table's body, or only these columns under new names, indexed by line number."""
     places = list(range(len(layout.header)) if columns is None else columns.values())
-    rows = {}
-    for line, cells in _records(layout):
-        if fitted := layout.fit(cells, line, pad):
-            rows[line] = [fitted[place].strip() for place in places]
-    if not rows:
+    check_size(layout.n_lines * len(places), layout.journal, MAX_CELLS)
+    if not (blocks := list(layout.parse(sorted(set(places)), pad=pad))):
         raise layout.journal.error("the table has a header but no rows. Export it again.")
-    names = layout.header if columns is None else list(columns)
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=names, dtype=object)
-
-
-def _records(layout: Layout) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(_lines(layout), delimiter=layout.separator, skipinitialspace=True)
-    line = layout.start + 1
-    unclosed = "a quote opens here and takes in the rows below. Close it or remove it."
-    try:
-        for cells in reader:
-            following = layout.start + reader.line_num + 1
-            if following > line + 1 and any(_holds_rows(cell, layout) for cell in cells):
-                raise layout.journal.error(unclosed, line)
-            yield line, cells
-            line = following
-    except csv.Error:
-        raise layout.journal.error(f"a cell is too long, or {unclosed}", line) from None
-
-
-def _lines(layout: Layout) -> Iterator[str]:
-    rows = 0
-    for piece in layout.body():
-        rows += len(piece.lines)
-        # Only a few columns of a wide table, such as a MAF file, are ever kept.
-        if rows * min(len(layout.header), 10) > MAX_CELLS * piece.progress:
-            raise layout.journal.error(f"the table is over the limit of {MAX_CELLS:,} cells. Cut it down.")
-        yield from (line + "\n" for line in piece.lines)
-
-
-def _holds_rows(cell: str, layout: Layout) -> bool:
-    return "\n" in cell and cell.count(layout.separator) >= len(layout.header) - 1
+    table = pd.concat(blocks)[places].astype(object)
+    return table.set_axis(layout.header if columns is None else list(columns), axis=1)
 
 
 def numeric(column: pd.Series, journal: Journal) -> Floats:
     """The numbers of a column that `read_rows` gave, NaN where a cell is missing."""
-    cells = column.tolist()
     try:
-        return np.array(cells, dtype=np.float64)
+        return np.array(column.tolist(), dtype=np.float64)
     except ValueError:
-        mark = decimal_mark(cells[:10_000], "\t", journal)
-        return parse_cells(cells, mark, lambda at: (column.index[at], str(column.name)), journal)
+        mark = decimal_mark(column.iloc[:10_000].tolist(), "\t", journal)
+        return to_numbers(column.to_frame(), mark, journal)[:, 0]
 
 
 def read_parquet(path: Path, journal: Journal) -> pd.DataFrame:
@@ -114,10 +77,10 @@ def read_parquet(path: Path, journal: Journal) -> pd.DataFrame:
         raise journal.error(f"the Parquet file cannot be read ({error}). Save it again.") from None
 
 
-def check_size(values: float, journal: Journal) -> None:
-    if values > MAX_VALUES:
+def check_size(values: float, journal: Journal, limit: int | None = None) -> None:
+    if values > (limit := limit or MAX_VALUES):
         raise journal.error(
-            f"the matrix has about {values:,.0f} values, over the limit of {MAX_VALUES:,}. "
+            f"there are about {values:,.0f} values, over the limit of {limit:,}. "
             "Keep only the samples and features that you need."
         )
 

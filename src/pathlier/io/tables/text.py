@@ -1,4 +1,4 @@
-"""The text of a file, in pieces, within the size limits. A workbook's text is its first sheet."""
+"""The lines of a file, in pieces, within the size limits. A workbook's lines are the rows of one sheet."""
 
 import bz2
 import gzip
@@ -7,12 +7,13 @@ import lzma
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeAlias, TypeGuard
+from typing import IO, Any, TypeAlias, TypeGuard
 
+from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
-from pathlier.io.tables.workbook import WORKBOOKS, sheet_lines
+from pathlier.io.tables.workbook import is_workbook, sheet_lines
 from pathlier.staging import user_path
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -20,25 +21,14 @@ PathLike: TypeAlias = str | os.PathLike[str]
 MAX_TEXT = 20 * 10**9
 MAX_LINES = 10_000_000
 MAX_LINE_LENGTH = 20_000_000
-MAX_COMPRESSION = 2_000
 
-_PIECE = 4_000_000
+_PIECE = 1_000_000
 _OTHER_TOOLS = {
     ".cel": "a raw Affymetrix array. Summarise the arrays with oligo, affy or crlmm in R",
     ".idat": "a raw Illumina array. Make beta values with minfi or sesame in R",
-    ".tar": "an archive. Unpack it",
-    ".tgz": "an archive. Unpack it",
-    ".rds": "an R object. Save its table with write.csv",
-    ".rdata": "an R workspace. Save its table with write.csv",
+    **dict.fromkeys((".tar", ".tgz"), "an archive. Unpack it"),
+    **dict.fromkeys((".rds", ".rdata"), "a file of R's own. Save its table with write.csv"),
 }
-
-
-class Piece(NamedTuple):
-    """Whole lines without their ends, the number of the first, and the share of the file read so far."""
-
-    lines: list[str]
-    first_line: int
-    progress: float
 
 
 def extension(path: PathLike) -> str:
@@ -61,18 +51,35 @@ def existing(source: object, journal: Journal) -> Path:
     return path
 
 
-def pieces(source: PathLike, journal: Journal) -> Generator[Piece, None, None]:
-    """Read UTF-8 text, which may be compressed, or a workbook as tab-separated text."""
+def numbered_lines(path: PathLike, journal: Journal) -> Iterator[tuple[int, str]]:
+    return enumerate((line for lines, _ in pieces(path, journal, Hints()) for line in lines), 1)
+
+
+def pieces(source: PathLike, journal: Journal, hints: Hints) -> Iterator[tuple[list[str], float]]:
+    """Runs of whole lines without their ends, each with the share of the file read so far."""
     path = existing(source, journal)
     if advice := _OTHER_TOOLS.get(extension(path)):
         raise journal.error(f"this is {advice}, and give the result.")
+    unpack = _UNPACKERS.get(path.suffix.lower())
     try:
-        if path.suffix.lower() in WORKBOOKS:
-            yield Piece(sheet_lines(path, journal), 1, 1.0)
+        if is_workbook(path):
+            yield sheet_lines(path, journal, hints), 1.0
             return
-        unpack = _UNPACKERS.get(path.suffix.lower())
+        size, characters, n_lines = path.stat().st_size, 0, 0
         with path.open("rb") as file, io.TextIOWrapper(unpack(file) if unpack else file, "utf-8-sig") as text:
-            yield from _cut(text, file, journal)
+            while block := text.read(_PIECE) + (rest := text.readline(MAX_LINE_LENGTH)):
+                if "\0" in block:
+                    raise journal.error('the file has NUL bytes, so it is not UTF-8. Save it as "CSV UTF-8".')
+                lines = block.removesuffix("\n").split("\n")
+                characters, n_lines = characters + len(block), n_lines + len(lines)
+                # Judging by the share read so far refuses a huge file, compressed or not, at once.
+                share = file.tell() / size if size else 1.0
+                if len(rest) == MAX_LINE_LENGTH or max(characters / MAX_TEXT, n_lines / MAX_LINES) > share:
+                    raise journal.error(
+                        f"unpacked, the file is over the limit of {MAX_TEXT // 10**9} GB, {MAX_LINES:,} "
+                        f"lines or {MAX_LINE_LENGTH:,} characters a line. Keep only the part that you need."
+                    )
+                yield lines, share
     except UnicodeDecodeError as error:
         raise journal.error(
             f"the file is not UTF-8 text (it has the byte 0x{error.object[error.start]:02x}). Save it as "
@@ -82,37 +89,6 @@ def pieces(source: PathLike, journal: Journal) -> Generator[Piece, None, None]:
         raise journal.error(f"{error.strerror}. Give a file that you can read.") from None
     except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise journal.error(f"the file cannot be unpacked ({error}). Download or save it again.") from None
-
-
-def numbered_lines(path: PathLike, journal: Journal) -> Iterator[tuple[int, str]]:
-    for piece in pieces(path, journal):
-        yield from enumerate(piece.lines, piece.first_line)
-
-
-def _cut(text: IO[str], file: IO[bytes], journal: Journal) -> Iterator[Piece]:
-    characters, line, size = 0, 1, os.fstat(file.fileno()).st_size
-    while block := text.read(_PIECE):
-        rest = text.readline(MAX_LINE_LENGTH)
-        if len(rest) == MAX_LINE_LENGTH:
-            raise journal.error(f"a line is over the limit of {MAX_LINE_LENGTH:,} characters. Give a table.")
-        if "\0" in block or "\0" in rest:
-            raise journal.error('the file has NUL bytes, so it is not UTF-8 text. Save it as "CSV UTF-8".')
-        lines = block.split("\n")
-        lines[-1:] = [lines[-1] + rest.removesuffix("\n")] if lines[-1] or rest else []
-        characters += len(block) + len(rest)
-        # Judging by the share read so far refuses a huge file, compressed or not, at its first piece.
-        share = file.tell() / size if size else 1.0
-        if size and characters > 5 * _PIECE + MAX_COMPRESSION * file.tell():
-            raise journal.error(
-                f"the file unpacks to over {MAX_COMPRESSION:,} times its size. Give it unpacked."
-            )
-        if characters > MAX_TEXT * share or line + len(lines) > MAX_LINES * share:
-            raise journal.error(
-                f"the file is over the limit of {MAX_TEXT // 10**9} GB or {MAX_LINES:,} lines once "
-                "unpacked. Keep only the rows and columns that you need."
-            )
-        yield Piece(lines, line, share)
-        line += len(lines)
 
 
 def _only_member(file: IO[bytes]) -> IO[bytes]:
