@@ -14,7 +14,6 @@ from matplotlib.font_manager import fontManager
 from matplotlib.patches import PathPatch
 
 from pathlier import Cohort, Contrast, InputError, Layer, plots
-from pathlier.plots.fonts import families_for
 from pathlier.plots.palette import CASE, layer_colours
 from pathlier.report.figure_list import planned_figures
 from tests.plots.layout import layout_faults
@@ -57,7 +56,6 @@ def test_a_long_name_is_cut_in_the_middle():
 
 @pytest.mark.skipif(not HAS_CJK_FONT, reason="needs a Noto CJK font")
 def test_a_font_is_found_without_complaint(caplog):
-    assert "CJK" in families_for("経")[-2]
     plots.outlier_map(planted_study().outliers).savefig(BytesIO(), format="png")
     assert caplog.messages == []
 

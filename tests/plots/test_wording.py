@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pathlier.plots.fonts import fit, text_width
+from pathlier.plots.text import fit, text_width
 from pathlier.plots.wording import auc_text, p_text, pathway_labels, percent
 
 

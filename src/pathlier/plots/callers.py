@@ -15,7 +15,6 @@ from matplotlib.patches import Circle
 from pathlier.outliers.result import COMPARED_CALLERS, DIRECTIONS
 from pathlier.plots.canvas import (
     PAGE_WIDTH,
-    SMALL,
     AnyFigure,
     Sheet,
     colour_bar,
@@ -26,8 +25,8 @@ from pathlier.plots.canvas import (
     styled,
     widest,
 )
-from pathlier.plots.fonts import fit
 from pathlier.plots.palette import FAINT, MUTED, layer_colours
+from pathlier.plots.text import SMALL, fit
 from pathlier.plots.wording import CALLERS, layer_label, some_of
 
 if TYPE_CHECKING:

@@ -22,8 +22,8 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 
-from pathlier.plots.fonts import TEXT_SIZE, families_for, fit, text_width, usual_families, wrap
 from pathlier.plots.palette import CASE, CONTROL, FAINT, INK, MUTED
+from pathlier.plots.text import FONTS, SMALL, TEXT_SIZE, fit, text_width, wrap
 from pathlier.plots.wording import class_labels
 
 AnyFigure: TypeAlias = Figure | SubFigure
@@ -32,43 +32,40 @@ Key: TypeAlias = tuple[Artist, str]
 
 PAGE_WIDTH = 7.2  # inches: a journal's two columns
 COLUMN_WIDTH = 3.6
-SMALL = 7.0
 KEY_HEIGHT = 0.17
 _LEGEND_WIDTH = 5.8
-_TITLE_SIZE = 9.0
-_BOLD_WIDENS = 1.16
+_TITLE_SIZE = 9.5
 
 Arguments = ParamSpec("Arguments")
 Drawn = TypeVar("Drawn", bound=Artist)
 
 
-def _style() -> dict[Any, Any]:
-    return {
-        "font.family": list(usual_families()),
-        "font.size": TEXT_SIZE,
-        "text.color": INK,
-        "text.parse_math": False,  # a $ in a name is a dollar sign
-        "text.usetex": False,
-        "axes.formatter.use_mathtext": False,
-        "axes.formatter.useoffset": False,
-        "axes.grid": False,
-        "axes.facecolor": "white",
-        "figure.autolayout": False,
-        "figure.constrained_layout.use": False,
-        "savefig.bbox": None,
-        "savefig.transparent": False,
-        "svg.fonttype": "none",
-        "svg.image_inline": True,
-        "svg.hashsalt": "pathlier",
-        "pdf.fonttype": 42,
-    }
+_STYLE: dict[Any, Any] = {
+    "font.family": FONTS,
+    "font.size": TEXT_SIZE,
+    "text.color": INK,
+    "text.parse_math": False,  # a $ in a name is a dollar sign
+    "text.usetex": False,
+    "axes.formatter.use_mathtext": False,
+    "axes.formatter.useoffset": False,
+    "axes.grid": False,
+    "axes.facecolor": "white",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "savefig.bbox": None,
+    "savefig.transparent": False,
+    "svg.fonttype": "none",
+    "svg.image_inline": True,
+    "svg.hashsalt": "pathlier",
+    "pdf.fonttype": 42,
+}
 
 
 class StyledFigure(Figure):
     """A figure that pyplot does not know of, shows in a notebook, and saves its text as text."""
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
-        with mpl.rc_context(_style()):
+        with mpl.rc_context(_STYLE):
             super().savefig(*args, **kwargs)
 
     def _repr_png_(self) -> bytes:
@@ -78,16 +75,12 @@ class StyledFigure(Figure):
 
 
 def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
-    """Draw in the house style, which ends with the call, and give every letter a font that has it."""
+    """Draw in the house style, which ends with the call."""
 
     @wraps(draw)
     def in_style(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Drawn:
-        with mpl.rc_context(_style()):
-            drawn = draw(*args, **kwargs)
-            for text in drawn.findobj(Text):
-                if len(families := families_for(text.get_text())) > len(usual_families()):
-                    text.set(family=families, weight="normal")  # such fonts often have no bold
-        return drawn
+        with mpl.rc_context(_STYLE):
+            return draw(*args, **kwargs)
 
     return in_style
 
@@ -105,8 +98,10 @@ class Sheet:
         return dressed(self.figure.add_axes((x, y, width / self.width, height / self.height)))
 
     def title(self, name: str, rest: str = "") -> None:
-        text = fit_title(name, rest, self.width - 0.2)
-        self.text(0.08, 0.17, text, size=_TITLE_SIZE, weight="bold")
+        """A name that is too long gives way to the rest."""
+        rest = fit(rest, self.width * 0.68, _TITLE_SIZE)
+        name = fit(name, self.width - 0.2 - text_width(rest, _TITLE_SIZE), _TITLE_SIZE)
+        self.text(0.08, 0.17, name + rest, size=_TITLE_SIZE)
 
     def text(self, left: float, top: float, text: str, **style: Any) -> None:
         x, y = self._fraction(left, top)
@@ -157,9 +152,9 @@ def single_panel(
     def shifted(inches: float) -> Transform:
         return ax.transAxes + ScaledTranslation(0, inches, ax.figure.dpi_scale_trans)
 
-    size = _TITLE_SIZE if text_width(title, _TITLE_SIZE * _BOLD_WIDENS) < width else SMALL
-    heading = wrap(title, width / _BOLD_WIDENS, size)
-    ax.text(0, 1, heading, transform=shifted(0.24), va="bottom", size=size, weight="bold")
+    size = _TITLE_SIZE if text_width(title, _TITLE_SIZE) < width else SMALL
+    heading = wrap(title, width, size)
+    ax.text(0, 1, heading, transform=shifted(0.24), va="bottom", size=size)
     ax.text(0, 1, fit(extent, width, SMALL), transform=shifted(0.11), size=SMALL, color=MUTED)
     ax.legend(
         loc="upper left", bbox_to_anchor=(0, 0), bbox_transform=shifted(-foot), **legend_options(keys, width)
@@ -171,13 +166,13 @@ def dressed(ax: Axes) -> Axes:
     """Set on the axes itself, because ticks are made when the figure is saved, after the style has ended."""
     ax.tick_params(
         length=2.5, width=0.6, pad=2, color=FAINT, labelcolor=MUTED, labelsize=SMALL,
-        labelfontfamily=list(usual_families()),
+        labelfontfamily=FONTS,
     )  # fmt: skip
     for side, spine in ax.spines.items():
         spine.set(visible=side in ("left", "bottom"), color=FAINT, linewidth=0.6)
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axis.label.set(size=TEXT_SIZE, color=INK, family=list(usual_families()), parse_math=False)
+        axis.label.set(size=TEXT_SIZE, color=INK, family=FONTS, parse_math=False)
     return ax
 
 
@@ -217,12 +212,6 @@ def colour_bar(ax: Axes, scale: Colormap, norm: Normalize, meaning: str) -> None
 
 def widest(labels: Sequence[str], size: float = SMALL) -> float:
     return max((text_width(label, size) for label in labels), default=0.0)
-
-
-def fit_title(name: str, rest: str, inches: float) -> str:
-    size = _TITLE_SIZE * _BOLD_WIDENS
-    rest = fit(rest, inches * 0.7, size)
-    return fit(name, inches - text_width(rest, size), size) + rest
 
 
 def marker_key(label: str, colour: str, marker: Any = "o", ms: float = 5, **style: Any) -> Key:

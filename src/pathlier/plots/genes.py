@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from pathlier.data import Cohort, Contrast, Design, Layer
+from pathlier.data import Cohort, Contrast, Design, Layer, build_design
 from pathlier.errors import InputError
 from pathlier.plots.canvas import (
-    SMALL,
     AnyFigure,
     Key,
     class_keys,
@@ -21,9 +20,9 @@ from pathlier.plots.canvas import (
     panel_title,
     styled,
 )
-from pathlier.plots.fonts import fit
 from pathlier.plots.palette import CASE, CONTROL, INK, MUTED
-from pathlier.plots.selection import design_of, layer_values, matching, rows_with
+from pathlier.plots.selection import layer_values, matching, rows_with
+from pathlier.plots.text import SMALL, fit
 from pathlier.plots.wording import CALLERS, counted, layer_label, value_label
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def gene_profile(
     figure: AnyFigure | None = None,
 ) -> AnyFigure:
     """A panel for each layer and a bar for each sample. By default, the best gene in its direction."""
-    design = design_of(cohort, contrast)
+    design = build_design(cohort, contrast)
     if gene is not None:
         gene = next(iter(matching(outliers.genes["gene"].unique(), [gene])), gene)
     best = rows_with(outliers.genes, gene=gene, direction=direction).iloc[0]
@@ -72,7 +71,7 @@ def caller_top_genes(
     figure: AnyFigure | None = None,
 ) -> AnyFigure:
     """Each caller's top gene in one layer: by default methylation, as in the paper, or else the first."""
-    design, known = design_of(cohort, contrast), list(comparison.facts["layers"])
+    design, known = build_design(cohort, contrast), list(comparison.facts["layers"])
     source = cohort.layer(layer or ("methylation" if "methylation" in known else known[0]))
     summary = rows_with(comparison.summary, direction=direction)
     if not summary["max_count"].any():

@@ -8,13 +8,12 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, Normalize, to_rgb
 
-from pathlier.data import Cohort, Contrast, Design
+from pathlier.data import Cohort, Contrast, Design, build_design
 from pathlier.data.arrays import Floats, Ints
 from pathlier.data.columns import column
 from pathlier.errors import InputError
 from pathlier.plots.canvas import (
     PAGE_WIDTH,
-    SMALL,
     AnyFigure,
     Key,
     Sheet,
@@ -26,9 +25,9 @@ from pathlier.plots.canvas import (
     styled,
     widest,
 )
-from pathlier.plots.fonts import fit
 from pathlier.plots.palette import CASE, CONTROL, FAINT, MUTED, WASH, Colours, layer_colours, wants_paper
-from pathlier.plots.selection import HEATMAP_GENES, design_of, layer_values, most_variable, spread_evenly
+from pathlier.plots.selection import HEATMAP_GENES, layer_values, most_variable, spread_evenly
+from pathlier.plots.text import SMALL, fit
 from pathlier.plots.wording import layer_label, pathway_label, some_of, value_label
 
 _MOST_SAMPLES = 1000
@@ -59,7 +58,7 @@ def pathway_heatmap(
         colours: "paper" shows the values as they are, from red to yellow. By default methylation and
             mutations are shown as they are, and other layers less each gene's median.
     """
-    design, source, genes = design_of(cohort, contrast), cohort.layer(layer), list(genes)
+    design, source, genes = build_design(cohort, contrast), cohort.layer(layer), list(genes)
     measured = most_variable(layer_values(source, genes, design.samples), max_genes)
     if measured.empty:
         raise InputError(f"Layer {layer!r} measures none of these genes. Choose another layer.")

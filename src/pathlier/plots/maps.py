@@ -16,7 +16,6 @@ from pathlier.errors import InputError
 from pathlier.outliers.result import COMPARED_CALLERS, CallerComparison, OutlierResult
 from pathlier.plots.canvas import (
     PAGE_WIDTH,
-    SMALL,
     AnyFigure,
     Key,
     Sheet,
@@ -28,9 +27,9 @@ from pathlier.plots.canvas import (
     styled,
     widest,
 )
-from pathlier.plots.fonts import fit
 from pathlier.plots.palette import MUTED, WASH, Colours, layer_colours, wants_paper
 from pathlier.plots.selection import rows_with
+from pathlier.plots.text import SMALL, fit
 from pathlier.plots.wording import CALLERS, counted, layer_label, pathway_label, some_of
 
 _ROW = 0.115

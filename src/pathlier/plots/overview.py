@@ -13,7 +13,6 @@ from pathlier.errors import InputError
 from pathlier.inference.adjustment import LEVEL
 from pathlier.plots.canvas import (
     PAGE_WIDTH,
-    SMALL,
     AnyFigure,
     Key,
     Sheet,
@@ -22,9 +21,9 @@ from pathlier.plots.canvas import (
     styled,
     widest,
 )
-from pathlier.plots.fonts import wrap
 from pathlier.plots.palette import ACCENT, CASE, CONTROL, INK, MUTED, RULE
 from pathlier.plots.selection import follows_paper, leading_rows
+from pathlier.plots.text import SMALL, wrap
 from pathlier.plots.wording import ARROWS, class_labels, pathway_labels
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
 
 from pathlier.plots.canvas import AnyFigure, marker_key, panel_grid, patch_key, styled
-from pathlier.plots.fonts import fit
 from pathlier.plots.palette import CASE, CONTROL, MUTED
 from pathlier.plots.selection import rows_with
+from pathlier.plots.text import fit
 from pathlier.plots.wording import class_labels, layer_label
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 
 from pathlier.errors import InputError
 from pathlier.plots.canvas import line_key, marker_key, single_panel, styled
-from pathlier.plots.fonts import fit
 from pathlier.plots.palette import ACCENT, FAINT, INK, MUTED, layer_colours
 from pathlier.plots.selection import rows_with
+from pathlier.plots.text import fit
 from pathlier.plots.wording import auc_text, counted, layer_label, pathway_label
 
 if TYPE_CHECKING:

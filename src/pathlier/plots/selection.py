@@ -5,16 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from pathlier.data import Cohort, Contrast, Design, Layer, Result, build_design
+from pathlier.data import Layer, Result
 from pathlier.data.arrays import Ints
 from pathlier.data.layer import name_key
 from pathlier.errors import InputError, suggestion
 
 HEATMAP_GENES = 40
-
-
-def design_of(cohort: Cohort, contrast: Contrast | Design) -> Design:
-    return contrast if isinstance(contrast, Design) else build_design(cohort, contrast)
 
 
 def matching(known: Iterable[str], wanted: Iterable[str]) -> list[str]:

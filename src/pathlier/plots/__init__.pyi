@@ -1,0 +1,13 @@
+from .callers import caller_overlap as caller_overlap
+from .callers import sweep_correlations as sweep_correlations
+from .genes import caller_top_genes as caller_top_genes
+from .genes import gene_profile as gene_profile
+from .heatmap import pathway_heatmap as pathway_heatmap
+from .maps import outlier_map as outlier_map
+from .network import patient_network as patient_network
+from .nulls import permutation_null as permutation_null
+from .overview import pathway_overview as pathway_overview
+from .pairs import pair_scatter as pair_scatter
+from .prediction import biomarker_roc as biomarker_roc
+from .prediction import integration_gain as integration_gain
+from .prediction import layer_roc as layer_roc
