@@ -9,8 +9,8 @@ import pathlier
 from pathlier import run_study
 from pathlier.report.cohort_summary import summarise_cohort
 from pathlier.report.findings import answers, cautions, further_notes
-from pathlier.report.marker import marker_findings, points_needed
 from pathlier.report.methods import methods_text, python_call
+from pathlier.report.sections.biomarker import marker_findings, points_needed
 from tests.report.studies import (
     CASE,
     PLANTED,

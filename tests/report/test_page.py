@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from pathlier import load_study, plots, run_study
-from pathlier.report import details, page
+from pathlier.report import page, patient_view
 from pathlier.report.cohort_summary import summarise_cohort
 from pathlier.report.figure_list import planned_figures
 from pathlier.report.page import write_report
@@ -106,7 +106,7 @@ def test_the_packed_calls_are_the_results_calls(tmp_path):
 def test_the_page_holds_a_bounded_number_of_calls(tmp_path, monkeypatch):
     calls = planted_study().outliers.calls
     budget = int(calls["gene"].isin(inputs()[2][PLANTED]).sum())
-    monkeypatch.setattr(details, "MOST_CALLS", budget)
+    monkeypatch.setattr(patient_view, "MOST_CALLS", budget)
     patients = embedded(write_report(planted_study(), tmp_path))["patients"]
     assert sum(map(len, patients["calls"])) == budget
     assert patients["members"][0] is not None

@@ -13,8 +13,6 @@ from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.data.outcomes.base import MIN_CLASS_SIZE, crossed
 from pathlier.inference.permutations import permute
 
-LEFT_OUT = "the outlier and graph analyses leave out"
-
 _DRAWS = 256
 _FEW_PATIENTS = 8
 
@@ -39,7 +37,12 @@ def testable(design: Design) -> Design:
                 Note("layers_follow_outcome", "warning", f"{cause} Analysing each layer alone may find more.")
             )
         name = design.layers[smallest]
-        note = Note("layer_not_tested", "warning", f"{cause} So {LEFT_OUT} layer {name!r}.", layer=name)
+        note = Note(
+            "layer_not_tested",
+            "warning",
+            f"{cause} So the outlier and graph analyses leave out layer {name!r}.",
+            layer=name,
+        )
         design = _with_layers(design, [i for i in range(len(alone)) if i != smallest]).noted(note)
     return design
 
@@ -59,7 +62,7 @@ def _without_repeats(design: Design) -> Design:
         return design
     text = (
         "Patients have more samples of one class than of the other, which permutations cannot allow for. So "
-        f"{LEFT_OUT} {(~is_kept).sum():,} samples, and use each patient's first of a class."
+        f"the outlier and graph analyses leave out {(~is_kept).sum():,} samples, and use each patient's first of a class."
     )
     return reduced.noted(
         Note("repeats_not_tested", "warning", text, samples=design.samples[~is_kept].tolist())

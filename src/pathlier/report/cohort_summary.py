@@ -10,15 +10,16 @@ import pandas as pd
 
 from pathlier.data import (
     Cohort,
-    Contrast,
     Design,
     GeneSets,
     GeneSetsLike,
     Layer,
     LogEntry,
+    Outcome,
     Result,
     build_design,
 )
+from pathlier.data.columns import column
 from pathlier.data.outcomes.two_groups import TwoGroups
 from pathlier.data.selection import patient_ids
 from pathlier.plots.selection import layer_values, matching, most_variable
@@ -37,12 +38,14 @@ class CohortSummary(Result):
     """Who was compared, what reading did, and the values behind the figures.
 
     Attributes:
-        samples: The samples compared: `sample patient is_case has_<layer>`.
-        layers: `layer kind genes cases controls used`. A layer with too few samples is not `used`.
+        samples: The samples compared: `sample patient`, the outcome's columns, `stratum has_<layer>`.
+        layers: `layer kind genes samples used`, and for two groups `cases controls`. A layer with too few
+            samples is not `used`.
         log: What reading understood, matched and dropped: `source action text`.
         features: `layer feature`: the few genes that the figures show.
         values: A row for each of `samples`, and a column for each of `features`, named by its row number.
-        facts: `case_name`, `control_name`, `n_sets`, and the subjects of two figures, or None:
+        facts: `outcome`, `n_sets`, for two groups `case_name` and `control_name`, and
+            the subjects of two figures, or None:
             `heatmap` (`pathway`, `layer`, `genes`) and `gene` (`gene`, `direction`).
             `overlaps`: for the best graph findings, a better `pathway` and how many `genes` they share.
     """
@@ -79,7 +82,7 @@ class CohortSummary(Result):
 
 def summarise_cohort(
     cohort: Cohort,
-    contrast: Contrast,
+    outcome: Outcome | Design,
     gene_sets: GeneSetsLike,
     *,
     outliers: OutlierResult | None = None,
@@ -88,7 +91,7 @@ def summarise_cohort(
     comparison: CallerComparison | None = None,
 ) -> CohortSummary:
     """Keep the samples, the reading log, and the values of the genes that these results' figures show."""
-    design, sets = build_design(cohort, contrast), GeneSets.of(gene_sets)
+    design, sets = build_design(cohort, outcome), GeneSets.of(gene_sets)
     heatmap = _heatmap_subject(cohort, design, sets, outliers, graph, biomarker)
     gene = None if outliers is None else _gene_subject(outliers)
     profiled = [gene["gene"]] if gene else []
@@ -104,8 +107,9 @@ def summarise_cohort(
 
     samples = {
         "sample": design.samples,
-        "patient": patient_ids(cohort, contrast).loc[design.samples].tolist(),
-        "is_case": design.is_case,
+        "patient": patient_ids(cohort, design.outcome).loc[design.samples].tolist(),
+        **design.response.table(),
+        "stratum": _strata(cohort, design),
     }
     samples |= {f"has_{name}": has for name, has in zip(design.layers, design.measured, strict=True)}
     features = [(name, gene) for name, frame in kept.items() for gene in frame.index]
@@ -116,8 +120,12 @@ def summarise_cohort(
         features=pd.DataFrame(features, columns=["layer", "feature"]),
         values=pd.DataFrame(values, columns=[str(row) for row in range(len(features))]),
         facts={
-            "case_name": design.case_name,
-            "control_name": design.control_name,
+            "outcome": design.facts(),
+            **(
+                {"case_name": design.case_name, "control_name": design.control_name}
+                if design.has_controls
+                else {}
+            ),
             "n_sets": len(sets),
             "overlaps": {} if graph is None else _overlaps(graph, sets, cohort.genes.tolist()),
             "heatmap": heatmap,
@@ -127,6 +135,18 @@ def summarise_cohort(
     )
 
 
+def _strata(cohort: Cohort, design: Design) -> list[str]:
+    """Each sample's stratum by its values, such as "A, female". Blank without strata."""
+    values = [
+        column(cohort.samples, name, cohort.source).reindex(design.samples).fillna(f"no {name}")
+        for name in design.outcome.strata
+    ]
+    if not values:
+        return [""] * len(design)
+    names = pd.Series([", ".join(each) for each in zip(*values, strict=True)])
+    return names.groupby(design.strata).transform("first").tolist()
+
+
 def _layer_row(layer: Layer, design: Design) -> dict[str, Any]:
     used = layer.name in design.layers
     has = design.measured[design.layers.index(layer.name)] if used else design.samples.isin(layer.samples)
@@ -134,8 +154,12 @@ def _layer_row(layer: Layer, design: Design) -> dict[str, Any]:
         "layer": layer.name,
         "kind": layer.kind,
         "genes": len(layer.features),
-        "cases": int((has & design.is_case).sum()),
-        "controls": int((has & ~design.is_case).sum()),
+        "samples": int(has.sum()),
+        **(
+            {"cases": int(has[design.is_case].sum()), "controls": int(has[~design.is_case].sum())}
+            if design.has_controls
+            else {}
+        ),
         "used": used,
     }
 

@@ -1,6 +1,6 @@
 // Wiring the page to its data.
 
-const report = JSON.parse(document.querySelector("#report-data").textContent);
+const report = pageData;
 
 // The place of a pathway's detail, or -1. With no direction, either will do.
 function detailOf(pathway, direction) {
@@ -38,10 +38,6 @@ if (report.patients) new PatientView(document.querySelector("#patients"), report
 for (const link of document.querySelectorAll("[data-pathway]")) {
   link.dataset.detail = detailOf(link.dataset.pathway, link.dataset.direction);
 }
-// A figure's own address serves its download, so the link works when the page travels alone.
-for (const link of document.querySelectorAll("figure a[download]")) {
-  link.href = link.closest("figure").querySelector("img").src;
-}
 
 const dialog = document.querySelector("#detail");
 dialog.querySelector(".close").addEventListener("click", () => dialog.close());
@@ -53,14 +49,4 @@ document.addEventListener("click", (event) => {
   } else if (event.target === dialog) {
     dialog.close(); // the click was on the backdrop
   }
-});
-
-// Paper cannot be unfolded.
-let unfolded = [];
-window.addEventListener("beforeprint", () => {
-  unfolded = [...document.querySelectorAll("details:not([open]):not(.screen-only)")];
-  for (const part of unfolded) part.open = true;
-});
-window.addEventListener("afterprint", () => {
-  for (const part of unfolded) part.open = false;
 });

@@ -16,6 +16,8 @@ from pathlier.plots.wording import (
     percent,
 )
 from pathlier.report.evidence import interval, sentences
+from pathlier.report.references import Citations
+from pathlier.report.sections.base import Answer, Section
 
 if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
@@ -37,6 +39,24 @@ _METRICS = {
 }
 _TIE_POINTS = {0.0: "no point", 0.5: "half a point", 1.0: "the point"}
 _SHARES = ("balanced_accuracy", "sensitivity", "specificity", "ppv", "npv")
+
+
+_CUTOFFS = {
+    "majority": "a majority",
+    "trained": "the cut-off with the best balanced accuracy in training",
+    "auto": "set automatically from the training samples",
+}
+
+
+class BiomarkerSection(Section["BiomarkerResult"]):
+    told = ("pathway_not_a_finding", "pathway_named")
+
+    def answer(self) -> Answer:
+        verdict, is_positive, text, closing = marker_findings(self.result)
+        return Answer("Can a small test call a new sample?", verdict, is_positive, text, (), closing)
+
+    def methods(self, cite: Citations) -> str:
+        return _biomarker(self.result, cite)
 
 
 class _Estimate(NamedTuple):
@@ -181,4 +201,38 @@ def _stability(biomarker: BiomarkerResult) -> str:
     parts = [f"{again[choice]} chose the same {name}" for choice, name in names.items() if choice in again]
     return (
         f"Of {biomarker.facts['folds']} folds, each making its own choices, {joined(parts)}." if parts else ""
+    )
+
+
+def _biomarker(biomarker: BiomarkerResult, cite: Citations) -> str:
+    options, facts = biomarker.options, biomarker.facts
+    is_ranked, is_half = facts["pathway_source"] == "ranked", options["validation"] == "half"
+    choices = [
+        *(["the pathway"] if is_ranked else []),
+        *(["the layer"] if options["layer"] is None else []),
+        *(["the number of pairs"] if options["k"] == "auto" else []),
+        *(["the cut-off"] if options["cutoff"] != "majority" else []),
+        "the pairs",
+    ]
+    standing = ", the best-ranked outlier pathway with enough features" if is_ranked else ""
+    where = "on the other half alone" if is_half else "afresh within each training fold"
+    balanced = f", balanced on {options['balance']}" if options["balance"] else ""
+    sets = biomarker.performance.drop_duplicates("set")
+    others = sets[sets["kind"].isin(["further", "external"])]
+    return sentences(
+        f"A k-top-scoring-pairs classifier {cite('tan', 'ochs')} was built by an exact search of all pairs",
+        f"of {counted(facts['candidates'], facts['level'])} {describe_source(biomarker)}{standing}.",
+        f"It has {describe_pairs(biomarker)}, and calls a case at {points_needed(biomarker):g} or more votes "
+        f"({_CUTOFFS[options['cutoff']]}).",
+        "Tied values counted as half a vote."
+        if options["ties"] == "half"
+        else "A tied value counted as not less.",
+        f"Performance was estimated in {describe_validation(biomarker)}{balanced}, "
+        f"with {joined(choices)} chosen {where}.",
+        facts["strata"]
+        and f"Classes were balanced within strata of {facts['strata']} in training, and by Mantel-Haenszel "
+        "weights in the calibration and in all performance figures but the counts.",
+        len(others) > 0 and f"The test was also applied to {joined(others['set'])}.",
+        not others["held_out"].all()
+        and f"Patients from the training set were kept in {joined(others.loc[~others['held_out'], 'set'])}.",
     )

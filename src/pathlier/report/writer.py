@@ -1,0 +1,88 @@
+"""Writing a page: one file that opens offline, with its style, scripts, data and figures inside."""
+
+from __future__ import annotations
+
+import json
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from pathlier.plots import palette, wording
+
+_COLOURS = ("INK", "MUTED", "FAINT", "RULE", "WASH", "ACCENT", "CASE", "CONTROL")
+_FILTERS = (
+    wording.counted,
+    wording.joined,
+    wording.layer_label,
+    wording.p_text,
+    wording.percent,
+    wording.split_pathway,
+)
+
+
+def write_page(
+    path: Path,
+    template: str,
+    *,
+    scripts: Sequence[str] = (),
+    data: Mapping[str, Any] | None = None,
+    swatches: Mapping[str, str] | None = None,
+    figures: Sequence[Any] = (),
+    simulated: bool = False,
+    **context: Any,
+) -> Path:
+    """Fill a template that extends base.html. All text is escaped.
+
+    Args:
+        scripts: Files of assets/, which run after text.js and can read `data` as `pageData`.
+        swatches: A colour for each CSS class that marks a `swatch`.
+        figures: As `save_figures` returns them. `parts.gallery(section)` shows those of one section.
+    """
+    style = _style(swatches or {})
+    script = '"use strict";\n' + "\n".join(map(_asset, ("text.js", "frame.js", *scripts)))
+    policy = (
+        f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    frame = {"style": Markup(style), "script": Markup(script), "policy": policy, "simulated": simulated}
+    page = _templates().get_template(template).render(data=data or {}, figures=figures, **frame, **context)
+    path.write_text(page, encoding="utf-8", errors="replace", newline="\n")
+    return path
+
+
+def _style(swatches: Mapping[str, str]) -> str:
+    variables = "".join(f"--{name.lower()}: {getattr(palette, name)}; " for name in _COLOURS)
+    classes = "".join(f".{name} {{ --swatch: {colour}; }}\n" for name, colour in swatches.items())
+    return f":root {{ {variables}}}\n{classes}{_asset('page.css')}"
+
+
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("pathlier.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {write.__name__: write for write in _FILTERS}
+    templates.filters |= {
+        "thousands": "{:,}".format,
+        "setting": lambda value: json.dumps(value, ensure_ascii=False),
+    }
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return templates
+
+
+def _asset(name: str) -> str:
+    return (files("pathlier.report") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    """The page's security policy lets only its own script and style run."""
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
