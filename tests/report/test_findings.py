@@ -7,6 +7,7 @@ import pytest
 
 import pathlier
 from pathlier import run_study
+from pathlier.data import Note
 from pathlier.report.cohort_summary import summarise_cohort
 from pathlier.report.findings import answers, cautions, further_notes
 from pathlier.report.methods import methods_text, python_call
@@ -85,7 +86,15 @@ def test_the_published_rules_come_with_their_error_rates():
     for answer in answers(study)[:2]:
         assert "the published rule" in answer.verdict
         assert not answer.is_positive
-    assert not any("rule" in note for note in further_notes(study))
+
+
+def test_notes_count_by_their_code_and_severity_not_their_words():
+    notes = (Note("any", "blocking", "A"), Note("genome_wide", "warning", "B"), Note("other", "warning", "C"))
+    study = replace(altered(empty_study(), "outliers", notes=notes), graph=None, biomarker=None)
+    assert answers(study)[0].verdict == "Could not be tested"
+    assert further_notes(study) == ["C"]
+    reworded = altered(study, "outliers", notes=(Note("other", "warning", "No result can reach it."),))
+    assert answers(reworded)[0].verdict == "No pathway stands out"
 
 
 @pytest.mark.parametrize(

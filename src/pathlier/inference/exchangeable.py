@@ -62,7 +62,8 @@ def _without_repeats(design: Design) -> Design:
         return design
     text = (
         "Patients have more samples of one class than of the other, which permutations cannot allow for. So "
-        f"the outlier and graph analyses leave out {(~is_kept).sum():,} samples, and use each patient's first of a class."
+        f"the outlier and graph analyses leave out {(~is_kept).sum():,} samples, and use each "
+        "patient's first of a class."
     )
     return reduced.noted(
         Note("repeats_not_tested", "warning", text, samples=design.samples[~is_kept].tolist())

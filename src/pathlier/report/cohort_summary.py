@@ -121,11 +121,7 @@ def summarise_cohort(
         values=pd.DataFrame(values, columns=[str(row) for row in range(len(features))]),
         facts={
             "outcome": design.facts(),
-            **(
-                {"case_name": design.case_name, "control_name": design.control_name}
-                if design.has_controls
-                else {}
-            ),
+            **(_group_names(design) if design.has_controls else {}),
             "n_sets": len(sets),
             "overlaps": {} if graph is None else _overlaps(graph, sets, cohort.genes.tolist()),
             "heatmap": heatmap,
@@ -133,6 +129,10 @@ def summarise_cohort(
         },
         notes=design.notes,
     )
+
+
+def _group_names(design: Design) -> dict[str, str]:
+    return {"case_name": design.case_name, "control_name": design.control_name}
 
 
 def _strata(cohort: Cohort, design: Design) -> list[str]:
@@ -150,16 +150,13 @@ def _strata(cohort: Cohort, design: Design) -> list[str]:
 def _layer_row(layer: Layer, design: Design) -> dict[str, Any]:
     used = layer.name in design.layers
     has = design.measured[design.layers.index(layer.name)] if used else design.samples.isin(layer.samples)
+    groups = {"cases": design.is_case, "controls": ~design.is_case} if design.has_controls else {}
     return {
         "layer": layer.name,
         "kind": layer.kind,
         "genes": len(layer.features),
         "samples": int(has.sum()),
-        **(
-            {"cases": int(has[design.is_case].sum()), "controls": int(has[~design.is_case].sum())}
-            if design.has_controls
-            else {}
-        ),
+        **{name: int(has[rows].sum()) for name, rows in groups.items()},
         "used": used,
     }
 
