@@ -12,8 +12,8 @@ from benchmarks.cohorts import load_task
 from pathlier import InputError, graph_analysis, read_gene_sets
 from pathlier.data import Contrast, GeneSets, build_design
 from pathlier.graph.analysis import estimate_memory
+from pathlier.graph.inputs import GraphInputs
 from pathlier.graph.options import GraphOptions
-from pathlier.graph.problem import Problem
 from pathlier.graph.splitting import Splitting
 from tests.graph import literal
 from tests.graph.cohorts import (
@@ -178,9 +178,9 @@ def test_the_memory_estimate_is_above_the_peak_and_near_it():
 def test_shared_work_survives_the_trip_to_a_worker():
     cohort = cohort_of(noise(), IS_CASE)
     splits = Splitting(some_splits(cohort, 2)[0], [], False)
-    problem = Problem.of(cohort, build_design(cohort, CONTRAST), splits, GraphOptions())
+    inputs = GraphInputs.of(cohort, build_design(cohort, CONTRAST), splits, GraphOptions())
     fits = [
-        each.graphs(np.arange(8)).fit(each.trials) for each in (problem, pickle.loads(pickle.dumps(problem)))
+        each.graphs(np.arange(8)).fit(each.labels) for each in (inputs, pickle.loads(pickle.dumps(inputs)))
     ]
     np.testing.assert_array_equal(fits[0].scores, fits[1].scores)
 

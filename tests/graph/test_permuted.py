@@ -3,9 +3,9 @@ import pytest
 
 from pathlier import graph_analysis
 from pathlier.data import Contrast, build_design
+from pathlier.graph.inputs import GraphInputs
 from pathlier.graph.options import GraphOptions
 from pathlier.graph.permuted import labelling_aucs
-from pathlier.graph.problem import Problem
 from pathlier.graph.splitting import Splitting, plan_splits
 from pathlier.inference.permutations import permute
 from tests.graph.cohorts import (
@@ -35,10 +35,10 @@ def test_each_permutation_is_a_whole_analysis_of_the_permuted_labels(options):
     splits[0] = splits[0]._replace(train=splits[0].train[4:])  # some samples on neither side
     named = [(design.samples[train], design.samples[test]) for train, test in splits]
     labellings = design.is_case[permute(design, 3, seed=0)]
-    problem = Problem.of(
+    inputs = GraphInputs.of(
         cohort, design, Splitting(splits, splits, False), GraphOptions.resolve(splits=3, **options)
     )
-    (ours,) = labelling_aucs(problem, [np.arange(SET_SIZE)], labellings, jobs=1)
+    (ours,) = labelling_aucs(inputs, [np.arange(SET_SIZE)], labellings, jobs=1)
     for labels, auc in zip(labellings, ours, strict=True):
         relabelled = cohort_of(frames, labels, batch=batch)
         rerun = graph_analysis(

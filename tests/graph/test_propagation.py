@@ -5,8 +5,8 @@ import pytest
 
 from pathlier import graph_analysis
 from pathlier.data import build_design
+from pathlier.graph.inputs import GraphInputs
 from pathlier.graph.options import GraphOptions
-from pathlier.graph.problem import Problem
 from pathlier.graph.splitting import Splitting
 from pathlier.inference.splits import Split
 from tests.graph import literal
@@ -58,10 +58,10 @@ def test_a_held_out_score_is_that_of_a_refit_without_the_patient():
     cohort = cohort_of(frames, is_case, patient=np.arange(30) // 2)
     design = replace(build_design(cohort, CONTRAST), patients=np.arange(30) // 2)
     train = np.arange(4, 26)
-    problem = Problem.of(
+    inputs = GraphInputs.of(
         cohort, design, Splitting([Split(train, np.r_[0:4, 26:30])], [], False), GraphOptions()
     )
-    held_out = problem.graphs(np.arange(SET_SIZE)).fit(problem.trials, hold_out=True).held_out[0]
+    held_out = inputs.graphs(np.arange(SET_SIZE)).fit(inputs.labels, hold_out=True).held_out[0]
     laplacians = [literal.sparse_laplacian(frame.to_numpy()[:SET_SIZE]) for frame in frames.values()]
     operator = literal.operator(laplacians, [0.5, 0.5])
     expected = [operator[i] @ literal.balanced(is_case, train[train // 2 != i // 2]) for i in range(30)]

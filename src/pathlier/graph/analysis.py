@@ -14,12 +14,12 @@ from pathlier.data import Cohort, Contrast, Design, GeneSets, GeneSetsLike, Pres
 from pathlier.data.arrays import Ints
 from pathlier.data.gene_sets import MIN_SET_SIZE
 from pathlier.errors import InputError, listing, suggestion
-from pathlier.graph.details import pathway_details
+from pathlier.graph.inputs import GraphInputs
 from pathlier.graph.notes import summarise
 from pathlier.graph.options import GraphOptions
+from pathlier.graph.patient_tables import patient_tables
 from pathlier.graph.performance import Performance, measure_pathways
 from pathlier.graph.permuted import BINS, permutation_test
-from pathlier.graph.problem import Problem
 from pathlier.graph.propagation import SIMILARITIES
 from pathlier.graph.ranking import ranked_table, tested_table
 from pathlier.graph.result import GraphResult
@@ -74,8 +74,8 @@ def graph_analysis(
     needed = estimate_memory(cohort, design, sets, chosen, thread_count(jobs))
     require_memory(needed, "The graph analysis", "Use fewer jobs, splits or samples.")
     with single_threaded_blas():
-        problem = Problem.of(cohort, design, plan_splits(design, chosen, seed, own_splits), chosen)
-        result = _analyse(problem, *_match_genes(problem, sets, cohort.genes), seed, jobs)
+        inputs = GraphInputs.of(cohort, design, plan_splits(design, chosen, seed, own_splits), chosen)
+        result = _analyse(inputs, *_match_genes(inputs, sets, cohort.genes), seed, jobs)
     in_force = {"preset": preset, "seed": int(seed), **chosen.model_dump(mode="json")}
     return replace(result, options=in_force, facts=result.facts | {"given_splits": own_splits is not None})
 
@@ -107,8 +107,8 @@ def estimate_memory(
     networks = layers * (len(SIMILARITIES) if options.similarity == "auto" else 1)
     matrices = networks + (layers if options.weights == "optimised" else 0) + 4
     largest_set = min(max(map(len, gene_sets.values())), len(cohort.genes))
-    trials = max(options.splits, 1280 if options.is_learned and options.permutations else 0)
-    per_thread = n * (matrices * n * width + 32 * layers * largest_set + 64 * layers * trials + 16_000)
+    labels = max(options.splits, 1280 if options.is_learned and options.permutations else 0)
+    per_thread = n * (matrices * n * width + 32 * layers * largest_set + 64 * layers * labels + 16_000)
     permutations = options.permutations * (6 * n + 4 * options.splits * (design.strata.max() + layers + 3))
     results = len(gene_sets) * (8 * layers * options.splits + 4_000)
     return int(threads * per_thread + permutations + results + 100 * (layers + 1) * options.splits * n)
@@ -120,19 +120,19 @@ def _layers_by_name(design: Design) -> Design:
     )
 
 
-def _match_genes(problem: Problem, sets: GeneSets, genes: pd.Index) -> tuple[pd.DataFrame, csr_array]:
+def _match_genes(inputs: GraphInputs, sets: GeneSets, genes: pd.Index) -> tuple[pd.DataFrame, csr_array]:
     """Every set with its gene counts, in name order, and the membership of those that can be tested."""
     names = sorted(sets)
     membership = sets.membership(genes)[pd.Index(list(sets)).get_indexer(pd.Index(names))]
-    coverage, least = problem.coverage, problem.options.min_layer_genes
+    coverage, least = inputs.coverage, inputs.options.min_layer_genes
     totals, *by_layer = (
         membership @ np.vstack([coverage.any(axis=0), coverage]).T.astype(np.float32)
     ).T.astype(int)
     listed = pd.DataFrame({"pathway": names, "n_genes": totals})
     listed["tested"] = (totals >= MIN_SET_SIZE) & (np.max(by_layer, axis=0) >= least)
-    for layer, counts in zip(problem.design.layers, by_layer, strict=True):
+    for layer, counts in zip(inputs.design.layers, by_layer, strict=True):
         listed[f"n_genes_{layer}"] = counts
-    wanted = listed[listed["pathway"].isin(problem.options.details) & ~listed["tested"]]
+    wanted = listed[listed["pathway"].isin(inputs.options.details) & ~listed["tested"]]
     if len(wanted) or not listed["tested"].any():
         raise InputError(
             f"Too few genes vary among these samples in {listing(wanted['pathway']) or 'every gene set'}. "
@@ -142,31 +142,31 @@ def _match_genes(problem: Problem, sets: GeneSets, genes: pd.Index) -> tuple[pd.
 
 
 def _analyse(
-    problem: Problem, listed: pd.DataFrame, membership: csr_array, seed: int, jobs: Jobs
+    inputs: GraphInputs, listed: pd.DataFrame, membership: csr_array, seed: int, jobs: Jobs
 ) -> GraphResult:
-    options, names = problem.options, listed.loc[listed["tested"], "pathway"].tolist()
-    if np.isnan(problem.trials.pairs).all():
+    options, names = inputs.options, listed.loc[listed["tested"], "pathway"].tolist()
+    if np.isnan(inputs.labels.pairs).all():
         raise InputError(
             "No split has both classes on both sides. Add patients, or give the splits yourself."
         )
     gene_sets = np.split(membership.indices, membership.indptr[1:-1])
-    performances, model = measure_pathways(problem, gene_sets, jobs)
+    performances, model = measure_pathways(inputs, gene_sets, jobs)
     aucs = np.array([each.auc[0, 0] for each in performances])
     # The paper's rule has no use for random sets, so with it they come only with the permutations.
     draws = options.random_sets if options.permutations or options.significance == "calibrated" else 0
-    random = random_set_test(problem, membership, aucs, draws, seed, jobs)
-    permuted = permutation_test(problem, gene_sets, seed, jobs)
-    tested = tested_table(performances, permuted, random, problem.design.layers, options)
+    random = random_set_test(inputs, membership, aucs, draws, seed, jobs)
+    permuted = permutation_test(inputs, gene_sets, seed, jobs)
+    tested = tested_table(performances, permuted, random, inputs.design.layers, options)
     pathways = ranked_table(listed, tested, options)
 
     position_of = {name: position for position, name in enumerate(names)}
     best = pathways.loc[pathways["tested"], "pathway"].head(DETAILED_PATHWAYS)
     shown = {name: position_of[name] for name in [*best, *options.details]}
     requests = [(name, gene_sets[position]) for name, position in shown.items()]
-    details = run_chunks(pathway_details, problem, requests, jobs=jobs, label="Pathway details")
+    details = run_chunks(patient_tables, inputs, requests, jobs=jobs, label="Pathway details")
     scores, edges, roc = (pd.concat(tables, ignore_index=True) for tables in zip(*details, strict=True))
-    combined, contributions = model.tables(problem, names)
-    facts, notes = summarise(problem, pathways, permuted, random)
+    combined, contributions = model.tables(inputs, names)
+    facts, notes = summarise(inputs, pathways, permuted, random)
     return GraphResult(
         pathways=pathways,
         scores=scores,
@@ -175,7 +175,7 @@ def _analyse(
         null=_null_table(shown, permuted.histograms, random.histograms),
         combined=combined,
         contributions=contributions,
-        choices=_choice_table(problem, names, performances),
+        choices=_choice_table(inputs, names, performances),
         facts=facts,
         notes=notes,
     )
@@ -195,18 +195,18 @@ def _null_table(shown: Mapping[str, int], permuted: Ints, random: Ints) -> pd.Da
 
 
 def _choice_table(
-    problem: Problem, names: Sequence[str], performances: Sequence[Performance]
+    inputs: GraphInputs, names: Sequence[str], performances: Sequence[Performance]
 ) -> pd.DataFrame:
     rows = [
         (
             name,
             setting.similarity,
             setting.c,
-            ", ".join(problem.design.layers[k] for k in setting.layers),
+            ", ".join(inputs.design.layers[k] for k in setting.layers),
             wins,
         )
         for name, performance in zip(names, performances, strict=True)
         for setting, wins in performance.choices.most_common()
-        if problem.options.is_tuned
+        if inputs.options.is_tuned
     ]
     return pd.DataFrame(rows, columns=["pathway", "similarity", "c", "layers", "splits"])

@@ -16,10 +16,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from pathlier.data import Design, Preset
 from pathlier.data.arrays import Array, Floats
 from pathlier.errors import InputError
+from pathlier.graph.labels import SplitLabels
 from pathlier.graph.options import GraphOptions
 from pathlier.graph.profiles import GeneScale, Profiles
 from pathlier.graph.propagation import PathwayGraphs
-from pathlier.graph.trials import Trials
 from pathlier.inference.splits import Split
 from pathlier.parallel import single_threaded_blas, slices
 
@@ -134,16 +134,18 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             layers=tuple(self._columns),
             measured=np.array([each.present for each in profiles]),
         )
-        trials = Trials(design, [Split(np.arange(labelled), np.arange(labelled, len(values)))], self._options)
+        labels = SplitLabels(
+            design, [Split(np.arange(labelled), np.arange(labelled, len(values)))], self._options
+        )
         graphs = PathwayGraphs(profiles, self._options)
-        fit = graphs.fit(trials, hold_out=True)
+        fit = graphs.fit(labels, hold_out=True)
         self.similarity_, self.c_, fused = fit.settings[fit.chosen[0]]
         self.weights_ = dict.fromkeys(columns, 0.0) | dict(
             zip(self._columns, fit.weights[0].tolist(), strict=True)
         )
         self._networks = {design.layers[k]: graphs.network(self.similarity_, k) for k in fused}
         self._scores = fit.scores[0].astype(np.float64)
-        threshold, side = trials.decision(fit.for_calls(self._options))
+        threshold, side = labels.decision(fit.for_calls(self._options))
         self._threshold, self._side = float(threshold[0]), float(side[0])
         self.transduction_scores_ = (self._scores[labelled:] - self._threshold) * self._side
 

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from pathlier.data import Design
 from pathlier.data.arrays import Floats
-from pathlier.graph.trials import mean_over_splits
+from pathlier.graph.labels import mean_over_splits
 from pathlier.inference.adjustment import LEVEL
 from pathlier.inference.splits import Split
 

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pathlier.data import Note
 from pathlier.data.gene_sets import MIN_SET_SIZE
-from pathlier.graph.permuted import PermutationTest
-from pathlier.graph.problem import Problem
+from pathlier.graph.inputs import GraphInputs
+from pathlier.graph.labels import label_offsets, nuisance
+from pathlier.graph.permuted import PermutationNull
 from pathlier.graph.specificity import RandomSetTest
 from pathlier.graph.splitting import SMALL_CLASS
-from pathlier.graph.trials import label_offsets, nuisance
 from pathlier.inference.adjustment import LEVEL
 from pathlier.inference.permutations import resolution_note
 
@@ -21,41 +22,55 @@ _CONFOUNDED_SHARE = 0.2
 
 
 def summarise(
-    problem: Problem, pathways: pd.DataFrame, permuted: PermutationTest, random: RandomSetTest
-) -> tuple[dict[str, Any], tuple[str, ...]]:
-    design, options = problem.design, problem.options
+    inputs: GraphInputs, pathways: pd.DataFrame, permuted: PermutationNull, random: RandomSetTest
+) -> tuple[dict[str, Any], tuple[Note, ...]]:
+    design, options = inputs.design, inputs.options
     share = float(np.mean(permuted.p_value <= LEVEL))
     # A few chosen pathways may all predict without the rest of the genome doing so: ask their random sets.
     random_sets_predict = not options.random_sets or np.mean(random.mean > permuted.upper) > 0.5
     facts = {
+        "outcome": design.facts(),
         "layers": list(design.layers),
         "case": design.case_name,
         "control": design.control_name,
         "n_cases": int(design.is_case.sum()),
         "n_controls": int((~design.is_case).sum()),
-        "splits": len(problem.splits.scored),
+        "splits": len(inputs.splits.scored),
         "n_tested": int(pathways["tested"].sum()),
         "n_significant": int(pathways["significant"].sum()),
         "share_predictive": share if options.permutations else None,
         "genome_wide": bool(share > 0.5 and random_sets_predict),
     }
-    notes = [*design.notes, *_design_notes(problem), *_test_notes(problem)]
+    notes = [*design.notes, *_design_notes(inputs), *_test_notes(inputs)]
     if untested := len(pathways) - pathways["tested"].sum():
-        notes.append(f"Gene sets not tested, with under {MIN_SET_SIZE} usable genes: {untested:,}.")
+        notes.append(
+            Note(
+                "sets_not_tested",
+                "info",
+                f"Gene sets not tested, with under {MIN_SET_SIZE} usable genes: {untested:,}.",
+                count=int(untested),
+            )
+        )
     if facts["genome_wide"]:
         notes.append(
-            f"The groups differ genome-wide: {share:.0%} of the pathways predict them. A high AUC then says "
-            "little about a pathway, and p_specific says whether it beats random genes."
+            Note(
+                "genome_wide",
+                "warning",
+                f"The groups differ genome-wide: {share:.0%} of the pathways predict them. A high AUC "
+                "then says little about a pathway, and p_specific says whether it beats random genes.",
+            )
         )
     return facts, tuple(notes)
 
 
-def _design_notes(problem: Problem) -> Iterator[str]:
-    design, options = problem.design, problem.options
+def _design_notes(inputs: GraphInputs) -> Iterator[Note]:
+    design, options = inputs.design, inputs.options
     if partial := np.count_nonzero(~design.measured.all(axis=0)):
-        yield (
+        yield Note(
+            "samples_lack_layer",
+            "info",
             f"Samples that lack a layer, and are scored on those they have: {partial:,}. A layer's own "
-            "figures, and the gain over it, are for the samples that have it."
+            "figures, and the gain over it, are for the samples that have it.",
         )
     indicators, balanced = nuisance(design, None), options.model_copy(update={"labels": "balanced"})
     offsets = label_offsets(indicators, np.arange(len(design)), design.is_case[None], balanced)
@@ -66,26 +81,42 @@ def _design_notes(problem: Problem) -> Iterator[str]:
             if options.labels == "balanced"
             else "The AUC includes that, and may be high for no biological reason."
         )
-        yield f"The strata and which layers were measured explain {explained:.0%} of the label. {effect}"
+        yield Note(
+            "design_explains_outcome",
+            "warning",
+            f"The strata and which layers were measured explain {explained:.0%} of the label. {effect}",
+        )
 
 
-def _test_notes(problem: Problem) -> Iterator[str]:
-    options = problem.options
+def _test_notes(inputs: GraphInputs) -> Iterator[Note]:
+    options = inputs.options
     if options.significance == "paper":
-        yield (
+        yield Note(
+            "published_rule",
+            "warning",
             "The paper's rule of significance is not a test: its standard error shrinks with the number of "
-            "splits of the same patients, and it passes pathways far too often on shuffled labels."
+            "splits of the same patients, and it passes pathways far too often on shuffled labels.",
         )
     elif not options.permutations or (options.random_sets + 1) * LEVEL < 1:
-        yield "A finding needs both permutations and at least 19 random sets, so none can be significant."
+        yield Note(
+            "too_few_random_sets",
+            "blocking",
+            "A finding needs both permutations and at least 19 random sets, so none can be significant.",
+        )
     if options.permutations:
-        if resolution := resolution_note(problem.design, options.permutations):
+        if resolution := resolution_note(inputs.design, options.permutations):
             yield resolution
-        count = len(problem.splits.permuted)
-        if problem.splits.is_blind:
-            yield (
+        count = len(inputs.splits.permuted)
+        if inputs.splits.is_blind:
+            yield Note(
+                "blind_splits",
+                "info",
                 f"A class has under {SMALL_CLASS} patients, so p_value tests the AUC over {count} splits "
-                "that ignore the labels, which keeps it exact. That AUC is the column statistic."
+                "that ignore the labels, which keeps it exact. That AUC is the column statistic.",
             )
         elif count < options.splits:
-            yield f"p_value tests the AUC over the first {count} splits, which is the column statistic."
+            yield Note(
+                "fewer_permuted_splits",
+                "info",
+                f"p_value tests the AUC over the first {count} splits, which is the column statistic.",
+            )

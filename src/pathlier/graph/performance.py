@@ -11,16 +11,16 @@ import numpy as np
 
 from pathlier.data.arrays import Floats, Ints
 from pathlier.graph.combined import CombinedModel
+from pathlier.graph.inputs import GraphInputs, batches
 from pathlier.graph.intervals import gain_interval, paper_limits
-from pathlier.graph.problem import Problem, batches
-from pathlier.graph.propagation import Fit, Setting
-from pathlier.graph.trials import mean_over_splits
+from pathlier.graph.labels import mean_over_splits
+from pathlier.graph.propagation import Propagation, Setting
 from pathlier.parallel import Jobs, iter_chunks
 
 
 class PathwayFits(NamedTuple):
-    integrated: Fit
-    layers: dict[int, Fit]
+    integrated: Propagation
+    layers: dict[int, Propagation]
 
 
 @dataclass(frozen=True)
@@ -41,55 +41,55 @@ class Performance:
 
 
 def measure_pathways(
-    problem: Problem, gene_sets: Sequence[Ints], jobs: Jobs
+    inputs: GraphInputs, gene_sets: Sequence[Ints], jobs: Jobs
 ) -> tuple[list[Performance], CombinedModel]:
     """Each pathway's performance, and the model over all of them, which is built from the same fits."""
-    chunks = batches(gene_sets, 3 * problem.seconds(len(problem.trials)))
-    performances, combined = [], CombinedModel(problem)
-    for measured, part in iter_chunks(_measure_batch, problem, chunks, jobs=jobs, label="Pathway graphs"):
+    chunks = batches(gene_sets, 3 * inputs.seconds(len(inputs.labels)))
+    performances, combined = [], CombinedModel(inputs)
+    for measured, part in iter_chunks(_measure_batch, inputs, chunks, jobs=jobs, label="Pathway graphs"):
         performances += measured
         combined.merge(part)
     return performances, combined
 
 
-def fit_pathway(problem: Problem, genes: Ints) -> PathwayFits:
-    graphs, options = problem.graphs(genes), problem.options
+def fit_pathway(inputs: GraphInputs, genes: Ints) -> PathwayFits:
+    graphs, options = inputs.graphs(genes), inputs.options
     hold_out = options.call_rule == "midpoint"
     layers = {
-        k: graphs.fit(problem.layer_trials[k], layer=k, hold_out=hold_out or options.combined)
+        k: graphs.fit(inputs.layer_labels[k], layer=k, hold_out=hold_out or options.combined)
         for k in graphs.layers
     }
-    return PathwayFits(graphs.fit(problem.trials, hold_out=hold_out), layers)
+    return PathwayFits(graphs.fit(inputs.labels, hold_out=hold_out), layers)
 
 
-def _measure_batch(problem: Problem, gene_sets: Sequence[Ints]) -> tuple[list[Performance], CombinedModel]:
-    performances, combined = [], CombinedModel(problem)
+def _measure_batch(inputs: GraphInputs, gene_sets: Sequence[Ints]) -> tuple[list[Performance], CombinedModel]:
+    performances, combined = [], CombinedModel(inputs)
     for genes in gene_sets:
-        fits = fit_pathway(problem, genes)
-        performances.append(_performance(problem, fits))
-        if problem.options.combined:
-            combined.add(fits.layers, problem.layer_trials)
+        fits = fit_pathway(inputs, genes)
+        performances.append(_performance(inputs, fits))
+        if inputs.options.combined:
+            combined.add(fits.layers, inputs.layer_labels)
     return performances, combined
 
 
-def _performance(problem: Problem, fits: PathwayFits) -> Performance:
-    integrated, options = fits.integrated, problem.options
-    figures = np.full((3, 1 + len(problem.sources), len(problem.trials)), np.nan)
-    rows = [(0, problem.trials, integrated)]
-    rows += [(1 + k, problem.layer_trials[k], fit) for k, fit in fits.layers.items()]
-    for row, trials, fit in rows:
-        figures[:, row] = trials.aucs(fit.scores), *trials.accuracies(trials.calls(fit.for_calls(options)))
+def _performance(inputs: GraphInputs, fits: PathwayFits) -> Performance:
+    integrated, options = fits.integrated, inputs.options
+    figures = np.full((3, 1 + len(inputs.layers), len(inputs.labels)), np.nan)
+    rows = [(0, inputs.labels, integrated)]
+    rows += [(1 + k, inputs.layer_labels[k], fit) for k, fit in fits.layers.items()]
+    for row, labels, fit in rows:
+        figures[:, row] = labels.aucs(fit.scores), *labels.accuracies(labels.calls(fit.for_calls(options)))
     aucs, accuracies, balanced = figures
     # A layer is compared with the integration on the patients who have that layer.
     leads = [
-        (aucs[0] if trials is problem.trials else trials.aucs(integrated.scores)) - aucs[row]
-        for row, trials, _ in rows[1:]
+        (aucs[0] if labels is inputs.labels else labels.aucs(integrated.scores)) - aucs[row]
+        for row, labels, _ in rows[1:]
     ]
     return Performance(
         auc=paper_limits(aucs),
         accuracy=paper_limits(accuracies),
         balanced_accuracy=float(mean_over_splits(balanced[0])),
         weights=integrated.weights.mean(axis=0),
-        gain=gain_interval(np.array(leads), problem.resampling),
+        gain=gain_interval(np.array(leads), inputs.resampling),
         choices=Counter(integrated.settings[position] for position in integrated.chosen.tolist()),
     )

@@ -11,10 +11,10 @@ import numpy as np
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.graph.cholesky import invert
 from pathlier.graph.concordance import LANES, split_pair_wins
-from pathlier.graph.problem import Problem, batches
+from pathlier.graph.inputs import GraphInputs, batches
+from pathlier.graph.labels import SplitLabels, label_offsets, mean_over_splits, nuisance, pair_counts
 from pathlier.graph.propagation import PathwayGraphs, candidate_settings
-from pathlier.graph.trials import Trials, label_offsets, mean_over_splits, nuisance, pair_counts
-from pathlier.inference.adjustment import null_p
+from pathlier.inference.adjustment import MaxStatistic, null_p
 from pathlier.inference.permutations import permute
 from pathlier.inference.splits import Split
 from pathlier.parallel import Jobs, iter_chunks, slices
@@ -24,7 +24,7 @@ _LINEAR_BLOCK = 8 * LANES
 
 
 @dataclass(frozen=True)
-class PermutationTest:
+class PermutationNull:
     """An entry per pathway, all NaN without permutations.
 
     Attributes:
@@ -41,18 +41,20 @@ class PermutationTest:
     histograms: Ints
 
 
-def permutation_test(problem: Problem, gene_sets: Sequence[Ints], seed: int, jobs: Jobs) -> PermutationTest:
+def permutation_test(
+    inputs: GraphInputs, gene_sets: Sequence[Ints], seed: int, jobs: Jobs
+) -> PermutationNull:
     """Each pathway's p-value, and Westfall and Young's adjustment of it."""
-    count = problem.options.permutations
+    count = inputs.options.permutations
     figures, histograms = np.full((5, len(gene_sets)), np.nan), np.zeros((len(gene_sets), BINS), np.intp)
     statistic, mean, upper, p_value, p_adjusted = figures
     if count:
         # The observed labels come first, so that they go through the very same arithmetic.
         labellings = np.vstack(
-            [problem.design.is_case, problem.design.is_case[permute(problem.design, count, seed)]]
+            [inputs.design.is_case, inputs.design.is_case[permute(inputs.design, count, seed)]]
         )
         observed, largest = np.empty(len(gene_sets)), np.full(count, -np.inf)
-        for index, aucs in enumerate(labelling_aucs(problem, gene_sets, labellings, jobs)):
+        for index, aucs in enumerate(labelling_aucs(inputs, gene_sets, labellings, jobs)):
             null = aucs[1:]
             statistic[index], mean[index], upper[index] = aucs[0], null.mean(), np.quantile(null, 0.95)
             p_value[index] = null_p(aucs[:1], null)[0]
@@ -62,8 +64,9 @@ def permutation_test(problem: Problem, gene_sets: Sequence[Ints], seed: int, job
             standard = (aucs - aucs.mean()) / max(aucs.std(), 1e-6)
             observed[index] = standard[0]
             np.maximum(largest, standard[1:], out=largest)
-        p_adjusted[:] = np.maximum(null_p(observed, largest), p_value)
-    return PermutationTest(statistic, mean, upper, p_value, p_adjusted, histograms)
+        family = MaxStatistic(observed.max(keepdims=True), largest[None])
+        p_adjusted[:] = np.maximum(family.p_adjusted(observed[None])[0], p_value)
+    return PermutationNull(statistic, mean, upper, p_value, p_adjusted, histograms)
 
 
 def histogram(aucs: Floats) -> Ints:
@@ -71,32 +74,30 @@ def histogram(aucs: Floats) -> Ints:
 
 
 def labelling_aucs(
-    problem: Problem, gene_sets: Sequence[Ints], labellings: Bools, jobs: Jobs
+    inputs: GraphInputs, gene_sets: Sequence[Ints], labellings: Bools, jobs: Jobs
 ) -> Iterator[Floats]:
     """For each pathway in turn, the mean test AUC of every labelling, or 0.5 if no split can score it."""
-    options, splits = problem.options, problem.splits.permuted
+    options, splits = inputs.options, inputs.splits.permuted
     blocks: Sequence[_LinearBlock | _RefittedBlock]
     if options.is_learned or options.precision == "float64":
-        size = int(np.clip(1 / problem.seconds(len(splits)), 16, 256))
+        size = int(np.clip(1 / inputs.seconds(len(splits)), 16, 256))
         blocks = [_RefittedBlock(splits, labellings[part]) for part in slices(len(labellings), size)]
-        seconds = problem.seconds(size * len(splits)) / 4
+        seconds = inputs.seconds(size * len(splits)) / 4
     else:
-        blocks = [
-            _LinearBlock(problem, splits, labellings[p]) for p in slices(len(labellings), _LINEAR_BLOCK)
-        ]
-        seconds = problem.seconds(min(len(labellings), _LINEAR_BLOCK) * len(splits) // 25)
+        blocks = [_LinearBlock(inputs, splits, labellings[p]) for p in slices(len(labellings), _LINEAR_BLOCK)]
+        seconds = inputs.seconds(min(len(labellings), _LINEAR_BLOCK) * len(splits) // 25)
     groups = batches(gene_sets, seconds)
     chunks = [(group, block) for group in groups for block in range(len(blocks))]
-    outputs = iter_chunks(_run_block, (problem, blocks), chunks, jobs=jobs, label="Graph permutations")
+    outputs = iter_chunks(_run_block, (inputs, blocks), chunks, jobs=jobs, label="Graph permutations")
     while parts := list(islice(outputs, len(blocks))):
         yield from np.nan_to_num(np.hstack(parts), nan=0.5)
 
 
 def _run_block(
-    shared: tuple[Problem, Sequence[_LinearBlock | _RefittedBlock]], chunk: tuple[Sequence[Ints], int]
+    shared: tuple[GraphInputs, Sequence[_LinearBlock | _RefittedBlock]], chunk: tuple[Sequence[Ints], int]
 ) -> Floats:
-    (problem, blocks), (gene_sets, block) = shared, chunk
-    return blocks[block].aucs(problem, map(problem.graphs, gene_sets))
+    (inputs, blocks), (gene_sets, block) = shared, chunk
+    return blocks[block].aucs(inputs, map(inputs.graphs, gene_sets))
 
 
 @dataclass(frozen=True)
@@ -106,9 +107,9 @@ class _RefittedBlock:
     splits: Sequence[Split]
     labellings: Bools
 
-    def aucs(self, problem: Problem, pathways: Iterator[PathwayGraphs]) -> Floats:
-        trials = Trials(problem.design, self.splits, problem.options, labellings=self.labellings)
-        aucs = np.array([trials.aucs(graphs.fit(trials).scores) for graphs in pathways])
+    def aucs(self, inputs: GraphInputs, pathways: Iterator[PathwayGraphs]) -> Floats:
+        labels = SplitLabels(inputs.design, self.splits, inputs.options, labellings=self.labellings)
+        aucs = np.array([labels.aucs(graphs.fit(labels).scores) for graphs in pathways])
         return mean_over_splits(aucs.reshape(len(aucs), len(self.splits), -1), axis=1)
 
 
@@ -120,24 +121,24 @@ class _LinearBlock:
     One product G z serves every split, and what is left is a product over the test samples alone.
     """
 
-    def __init__(self, problem: Problem, splits: Sequence[Split], labellings: Bools) -> None:
+    def __init__(self, inputs: GraphInputs, splits: Sequence[Split], labellings: Bools) -> None:
         self._count = len(labellings)
         labellings = np.pad(labellings, [(0, -self._count % LANES), (0, 0)])
-        indicators = nuisance(problem.design, None)
+        indicators = nuisance(inputs.design, None)
         self._is_case = np.ascontiguousarray(labellings.T)
         self._cases = self._is_case.astype(np.float32)
         self._pairs = np.array([pair_counts(labellings, split) for split in splits])
         self._indicators, self._splits = indicators.astype(np.float32), splits
         self._offsets = [
-            label_offsets(indicators, split.train, labellings, problem.options).T.astype(np.float32)
+            label_offsets(indicators, split.train, labellings, inputs.options).T.astype(np.float32)
             for split in splits
         ]
         # The user's own splits may leave samples on neither side. They are taken out like test samples.
-        everyone = np.arange(len(problem.design))
+        everyone = np.arange(len(inputs.design))
         self._untrained = [np.r_[test, np.setdiff1d(everyone, np.r_[train, test])] for train, test in splits]
 
-    def aucs(self, problem: Problem, pathways: Iterator[PathwayGraphs]) -> Floats:
-        systems = (each.system(candidate_settings(each.layers, problem.options)[0]) for each in pathways)
+    def aucs(self, inputs: GraphInputs, pathways: Iterator[PathwayGraphs]) -> Floats:
+        systems = (each.system(candidate_settings(each.layers, inputs.options)[0]) for each in pathways)
         return np.array([self._mean_aucs(invert(system)) for system in systems])
 
     def _mean_aucs(self, operator: Floats) -> Floats:

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathlier.data import Cohort, Design
+from pathlier.data import Cohort, Design, LayerView
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.graph.options import GraphOptions
-from pathlier.parallel import slices
 
 CLIP = 3.0
 
@@ -58,29 +57,24 @@ class GeneScale(NamedTuple):
 
 
 @dataclass(frozen=True)
-class LayerSource:
-    """A layer as it lies in the cohort, never copied whole, and where each gene and sample is in it.
+class GraphLayer:
+    """A layer's usable genes.
 
     Attributes:
-        rows: The row of each of the cohort's genes, or -1 if it is absent or not usable.
-        columns: The column of each of the design's samples, or -1.
+        rows: The view's row for each of the cohort's genes, or -1 if it is absent or not usable.
     """
 
-    values: Floats
+    view: LayerView
     rows: Ints
-    columns: Ints
     scale: GeneScale
 
     @classmethod
-    def of(cls, cohort: Cohort, design: Design, name: str, options: GraphOptions) -> LayerSource:
-        layer = cohort.layer(name)
-        rows, columns = layer.features.get_indexer(cohort.genes), layer.samples.get_indexer(design.samples)
-        blocks = [
-            GeneScale.of(layer.values[block].take(columns[columns >= 0], axis=1))
-            for block in slices(len(layer.features), 512)
-        ]
-        scale = GeneScale(*np.hstack(blocks))
-        return cls(layer.values, np.where(scale.usable(options)[rows], rows, -1), columns, scale)
+    def of(cls, cohort: Cohort, design: Design, name: str, options: GraphOptions) -> GraphLayer:
+        view = LayerView.of(cohort.layer(name), design, cohort.genes)
+        scale = GeneScale(*np.hstack([GeneScale.of(block.values()) for block in view.blocks()]))
+        rows, usable = np.full(len(cohort.genes), -1), np.flatnonzero(scale.usable(options))
+        rows[view.genes[usable]] = usable
+        return cls(view, rows, scale)
 
     def profiles(self, genes: Ints, options: GraphOptions) -> Profiles | None:
         """The profiles over these of the cohort's genes, or None if the layer has too few of them."""
@@ -88,6 +82,4 @@ class LayerSource:
         rows = rows[rows >= 0]
         if len(rows) < options.min_layer_genes:
             return None
-        values = self.values[rows].take(self.columns, axis=1)
-        values[:, self.columns < 0] = np.nan
-        return self.scale.take(rows).apply(values, options)
+        return self.scale.take(rows).apply(self.view.take(rows).padded(), options)

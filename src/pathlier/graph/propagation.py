@@ -11,11 +11,11 @@ import numpy as np
 
 from pathlier.data.arrays import Floats, Ints
 from pathlier.graph.cholesky import invert, solve
+from pathlier.graph.labels import SplitLabels
 from pathlier.graph.network import Network
 from pathlier.graph.optimiser import optimise_weights
 from pathlier.graph.options import GraphOptions, Similarity
 from pathlier.graph.profiles import Profiles
-from pathlier.graph.trials import Trials
 
 # What "auto" chooses among. The default comes first, so that it wins a tie.
 SIMILARITIES: tuple[Similarity, ...] = ("cosine", "pearson", "spearman", "gaussian")
@@ -31,15 +31,15 @@ class Setting(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fit:
-    """The outcome of each trial.
+class Propagation:
+    """The outcome of each row.
 
     Attributes:
-        scores: Trials x samples.
+        scores: Rows x samples.
         held_out: The same, except that no training patient's score uses its own label. Without
             `hold_out`, it is `scores`.
-        weights: Trials x the cohort's layers.
-        chosen: Each trial's position in `settings`.
+        weights: Rows x the cohort's layers.
+        chosen: Each row's position in `settings`.
     """
 
     scores: Floats
@@ -70,22 +70,22 @@ class PathwayGraphs:
             self._networks[similarity, layer] = Network(self._profiles[layer], similarity, self._options)
         return self._networks[similarity, layer]
 
-    def fit(self, trials: Trials, *, layer: int | None = None, hold_out: bool = False) -> Fit:
-        """Fit the integration, or one layer. Among several settings, each trial takes the one whose
+    def fit(self, labels: SplitLabels, *, layer: int | None = None, hold_out: bool = False) -> Propagation:
+        """Fit the integration, or one layer. Among several settings, each row takes the one whose
         held-out scores agree best with its training labels."""
         settings = candidate_settings(self.layers if layer is None else (layer,), self._options)
-        chosen = np.zeros(len(trials), np.intp)
-        best = self._spread(settings[0], trials, hold_out or len(settings) > 1)
+        chosen = np.zeros(len(labels), np.intp)
+        best = self._spread(settings[0], labels, hold_out or len(settings) > 1)
         if len(settings) > 1:
-            best_agreement = trials.agreement(best[1])[0]
+            best_agreement = labels.agreement(best[1])[0]
             for position, setting in enumerate(settings[1:], start=1):
-                rival = self._spread(setting, trials, hold_out=True)
-                agreement = trials.agreement(rival[1])[0]
+                rival = self._spread(setting, labels, hold_out=True)
+                agreement = labels.agreement(rival[1])[0]
                 wins = agreement > best_agreement + 1e-5
                 for kept, better in zip(best, rival, strict=True):
                     kept[wins] = better[wins]
                 best_agreement[wins], chosen[wins] = agreement[wins], position
-        return Fit(*best, settings, chosen)
+        return Propagation(*best, settings, chosen)
 
     def system(self, setting: Setting, weights: Floats | None = None) -> Floats:
         """I + sum(a_k L_k), with equal weights unless they are given for the cohort's layers."""
@@ -102,21 +102,21 @@ class PathwayGraphs:
         weights[list(setting.layers)] = setting.c / len(setting.layers)
         return weights
 
-    def _spread(self, setting: Setting, trials: Trials, hold_out: bool) -> tuple[Floats, Floats, Floats]:
-        weights = np.tile(self._equal_weights(setting), (len(trials), 1))
+    def _spread(self, setting: Setting, labels: SplitLabels, hold_out: bool) -> tuple[Floats, Floats, Floats]:
+        weights = np.tile(self._equal_weights(setting), (len(labels), 1))
         if self._options.weights == "optimised" and len(setting.layers) > 1:
             laplacians = np.array([self.network(setting.similarity, k).laplacian for k in setting.layers])
-            scores, weights[:, setting.layers] = optimise_weights(laplacians, trials.labels, setting.c)
+            scores, weights[:, setting.layers] = optimise_weights(laplacians, labels.values, setting.c)
             if not hold_out:
                 return scores, scores, weights
             operators = (invert(self.system(setting, row)) for row in weights)
-            rows = [_held_out(each, trials, slice(t, t + 1)) for t, each in enumerate(operators)]
-            return scores, np.where(trials.train, np.vstack(rows), scores), weights
+            rows = [_held_out(each, labels, slice(t, t + 1)) for t, each in enumerate(operators)]
+            return scores, np.where(labels.train, np.vstack(rows), scores), weights
         if not hold_out:
-            scores = solve(self.system(setting), trials.labels)
+            scores = solve(self.system(setting), labels.values)
             return scores, scores, weights
         operator = invert(self.system(setting))
-        return trials.labels @ operator, _held_out(operator, trials, slice(None)), weights
+        return labels.values @ operator, _held_out(operator, labels, slice(None)), weights
 
 
 def candidate_settings(layers: tuple[int, ...], options: GraphOptions) -> list[Setting]:
@@ -132,9 +132,9 @@ def candidate_settings(layers: tuple[int, ...], options: GraphOptions) -> list[S
     return [Setting(*each) for each in product(similarities, totals, dict.fromkeys(mixes))]
 
 
-def _held_out(operator: Floats, trials: Trials, rows: slice) -> Floats:
+def _held_out(operator: Floats, labels: SplitLabels, rows: slice) -> Floats:
     """Each patient's score as if it alone had moved to the test set. `operator` is overwritten."""
-    operator[trials.same_patient] = 0
-    reach = trials.train[rows].astype(operator.dtype) @ operator
-    scores: Floats = trials.labels[rows] @ operator + trials.recentring[rows] * reach
+    operator[labels.same_patient] = 0
+    reach = labels.train[rows].astype(operator.dtype) @ operator
+    scores: Floats = labels.values[rows] @ operator + labels.recentring[rows] * reach
     return scores

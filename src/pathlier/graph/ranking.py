@@ -10,7 +10,7 @@ import pandas as pd
 from pathlier.data.arrays import Array, Floats
 from pathlier.graph.options import GraphOptions
 from pathlier.graph.performance import Performance
-from pathlier.graph.permuted import PermutationTest
+from pathlier.graph.permuted import PermutationNull
 from pathlier.graph.specificity import RandomSetTest
 from pathlier.inference.adjustment import false_discovery_rate, is_finding
 
@@ -20,7 +20,7 @@ PAPER_THRESHOLD = 0.55
 
 def tested_table(
     performances: Sequence[Performance],
-    permuted: PermutationTest,
+    permuted: PermutationNull,
     random: RandomSetTest,
     layers: Sequence[str],
     options: GraphOptions,

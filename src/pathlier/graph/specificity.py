@@ -14,9 +14,9 @@ import numpy as np
 from scipy.special import expit, logit
 
 from pathlier.data.arrays import Bools, Floats, Ints
+from pathlier.graph.inputs import GraphInputs, batches
+from pathlier.graph.labels import mean_over_splits
 from pathlier.graph.permuted import BINS, histogram
-from pathlier.graph.problem import Problem, batches
-from pathlier.graph.trials import mean_over_splits
 from pathlier.inference.adjustment import null_p
 from pathlier.inference.random_sets import RandomSets, compositions, gene_classes
 from pathlier.parallel import Jobs, run_chunks
@@ -39,23 +39,23 @@ class RandomSetTest:
 
 
 def random_set_test(
-    problem: Problem, membership: csr_array, aucs: Floats, count: int, seed: int, jobs: Jobs
+    inputs: GraphInputs, membership: csr_array, aucs: Floats, count: int, seed: int, jobs: Jobs
 ) -> RandomSetTest:
     """Compare each row of `membership`, whose AUCs are `aucs`, with at least `count` random sets."""
     figures, histograms = np.full((2, len(aucs)), np.nan), np.zeros((len(aucs), BINS), np.intp)
     if not count:
         return RandomSetTest(figures[0], figures[1], histograms)
-    classes = gene_classes(problem.coverage)
+    classes = gene_classes(inputs.coverage)
     kinds, first, kind_of = np.unique(
         compositions(membership, classes), axis=0, return_index=True, return_inverse=True
     )
-    sizes = membership[first] @ problem.coverage.T.astype(np.float32)
-    places = np.where(sizes >= problem.options.min_layer_genes, np.log(sizes + _PADDING), -1.0)
+    sizes = membership[first] @ inputs.coverage.T.astype(np.float32)
+    places = np.where(sizes >= inputs.options.min_layer_genes, np.log(sizes + _PADDING), -1.0)
     copied = _share_out(places, count)
     random_sets = RandomSets(classes, kinds, len(copied), seed)
     drawn = [random_sets.matched(draw, kinds[kind]) for draw, kind in enumerate(copied)]
-    chunks = batches(drawn, problem.seconds(len(problem.trials)) / 2)
-    random_aucs = np.hstack(run_chunks(_mean_aucs, problem, chunks, jobs=jobs, label="Random gene sets"))
+    chunks = batches(drawn, inputs.seconds(len(inputs.labels)) / 2)
+    random_aucs = np.hstack(run_chunks(_mean_aucs, inputs, chunks, jobs=jobs, label="Random gene sets"))
     for kind, place in enumerate(places):
         offsets, members = places[copied] - place, kind_of.ravel() == kind
         alike = _are_alike(offsets)
@@ -93,7 +93,7 @@ def _at_own_size(aucs: Floats, offsets: Floats) -> Floats:
     return np.where(aucs < 1, moved.clip(0, 1), 1.0)
 
 
-def _mean_aucs(problem: Problem, gene_sets: Sequence[Ints]) -> Floats:
-    trials = problem.trials
-    aucs = [trials.aucs(problem.graphs(genes).fit(trials).scores) for genes in gene_sets]
+def _mean_aucs(inputs: GraphInputs, gene_sets: Sequence[Ints]) -> Floats:
+    labels = inputs.labels
+    aucs = [labels.aucs(inputs.graphs(genes).fit(labels).scores) for genes in gene_sets]
     return mean_over_splits(np.array(aucs))

@@ -1,4 +1,4 @@
-"""Labellings to learn from and to be scored on. A trial is one labelling on one split, and is one row."""
+"""Labellings to learn from and to be scored on. A row is one labelling on one split, and is one row."""
 
 from __future__ import annotations
 
@@ -42,13 +42,13 @@ def pair_counts(labellings: Bools, split: Split) -> Floats:
     return np.where((train > 0) & (test > 0), test, np.nan)
 
 
-class Trials:
+class SplitLabels:
     """Every labelling on every split, split by split, for the integration or for the samples of one layer.
 
     Attributes:
-        is_case, train, test: Trials x samples.
-        labels: Trials x samples: the y that spreads over the graph, 0 outside the training set.
-        pairs: The case-control pairs among each trial's test samples, NaN where it cannot be scored.
+        is_case, train, test: Rows x samples.
+        values: Rows x samples: the y that spreads over the graph, 0 outside the training set.
+        pairs: The case-control pairs among each row's test samples, NaN where it cannot be scored.
     """
 
     def __init__(
@@ -73,33 +73,33 @@ class Trials:
             pairs.append(pair_counts(labellings, split))
         self.train, self.test = train.reshape(-1, len(design)), test.reshape(-1, len(design))
         # Twice the residual is +1 and -1 for signs. Rounding removes what least squares leaves of a zero.
-        self.labels = (2 * labels * train).round(10).reshape(self.train.shape).astype(options.precision)
+        self.values = (2 * labels * train).round(10).reshape(self.train.shape).astype(options.precision)
         self.is_case, self.pairs = np.tile(labellings, (len(splits), 1)), np.concatenate(pairs)
         self._patients, self._call_rule = design.patients, options.call_rule
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.values)
 
     def aucs(self, scores: Floats) -> Floats:
-        """Each trial's AUC on its test samples."""
+        """Each row's AUC on its test samples."""
         tested = self._tested.pick(scores)
         # Scores are sums of both signs, so their rounding error is that of somewhat larger numbers.
         summed = 4 * np.abs(np.nan_to_num(tested)).max()
         return pair_wins(tested, self._tested_cases, summed) / self.pairs
 
     def decision(self, scores: Floats) -> tuple[Floats, Floats]:
-        """Each trial's threshold, and +1 or -1 for the side of it that is called a case."""
+        """Each row's threshold, and +1 or -1 for the side of it that is called a case."""
         case, control = (picker.medians(scores) for picker in self._trained)
         side = np.sign(case - control) if self._call_rule == "median" else np.ones(len(self))
         return (case + control) / 2, side
 
     def calls(self, scores: Floats) -> Bools:
-        """Trials x samples: whether the sample is called a case. A tie is a case."""
+        """Rows x samples: whether the sample is called a case. A tie is a case."""
         threshold, side = self.decision(scores)
         return (scores - threshold[:, None]) * side[:, None] >= 0
 
     def accuracies(self, calls: Bools) -> tuple[Floats, Floats]:
-        """Each trial's accuracy and balanced accuracy on its test samples."""
+        """Each row's accuracy and balanced accuracy on its test samples."""
         right, usable = calls == self.is_case, self.pairs / self.pairs
         classes = self.test & self.is_case, self.test & ~self.is_case
         hits = np.array([np.count_nonzero(right & members, axis=1) for members in classes])
@@ -107,7 +107,7 @@ class Trials:
         return hits.sum(axis=0) / sizes.sum(axis=0), (hits / sizes).mean(axis=0)
 
     def agreement(self, scores: Floats) -> tuple[Floats, Floats]:
-        """Each trial's correlation of scores with training labels, and the scores standardised there."""
+        """Each row's correlation of scores with training labels, and the scores standardised there."""
         centred = scores - self._training_mean(scores)
         spread = np.sqrt(self._training_mean(centred**2))
         standard = centred / np.where(spread > 1e-6 * np.abs(scores).max(axis=1)[:, None], spread, np.inf)
@@ -121,7 +121,7 @@ class Trials:
 
     @cached_property
     def recentring(self) -> Floats:
-        """Trials x samples: what every other label gains when this patient leaves the training set.
+        """Rows x samples: what every other label gains when this patient leaves the training set.
 
         Without it, leaving a case out tips the rest towards controls, and held-out scores oppose the truth.
         """
@@ -129,7 +129,7 @@ class Trials:
         np.add.at(own, self._patients, np.array([self._centred_labels, self.train]).T)
         labels, samples = own[self._patients].T
         shift: Floats = labels / np.maximum(self._training_size - samples, 1)
-        return np.ascontiguousarray(shift, self.labels.dtype)
+        return np.ascontiguousarray(shift, self.values.dtype)
 
     def _training_mean(self, values: Floats) -> Floats:
         mean: Floats = (values * self.train).sum(axis=1, keepdims=True) / self._training_size
@@ -137,12 +137,12 @@ class Trials:
 
     @cached_property
     def _training_size(self) -> Floats:
-        size: Floats = np.maximum(self.train.sum(axis=1, keepdims=True), 1).astype(self.labels.dtype)
+        size: Floats = np.maximum(self.train.sum(axis=1, keepdims=True), 1).astype(self.values.dtype)
         return size
 
     @cached_property
     def _centred_labels(self) -> Floats:
-        return np.where(self.train, self.labels - self._training_mean(self.labels), 0)
+        return np.where(self.train, self.values - self._training_mean(self.values), 0)
 
     @cached_property
     def _unit_labels(self) -> Floats:
@@ -163,12 +163,12 @@ class Trials:
 
 
 class _Picker:
-    """Takes each trial's chosen samples out of trials x samples, into a column padded with NaN."""
+    """Takes each row's chosen samples out of rows x samples, into a column padded with NaN."""
 
     def __init__(self, chosen: Bools) -> None:
-        self._counts, self._trials = chosen.sum(axis=1), np.arange(len(chosen))
+        self._counts, self._rows = chosen.sum(axis=1), np.arange(len(chosen))
         first = np.argsort(~chosen, axis=1, kind="stable")[:, : max(self._counts.max(), 1)]
-        self._cells = np.ascontiguousarray(first.T + self._trials * chosen.shape[1])
+        self._cells = np.ascontiguousarray(first.T + self._rows * chosen.shape[1])
         self._padding = np.flatnonzero(np.arange(len(self._cells))[:, None] >= self._counts)
 
     def pick(self, values: Floats) -> Floats:
@@ -178,7 +178,7 @@ class _Picker:
 
     def medians(self, values: Floats) -> Floats:
         ordered = np.sort(self.pick(values), axis=0)
-        lower, upper = (ordered[middle // 2, self._trials] for middle in (self._counts - 1, self._counts))
+        lower, upper = (ordered[middle // 2, self._rows] for middle in (self._counts - 1, self._counts))
         medians: Floats = (lower + upper) / 2
         return medians
 
