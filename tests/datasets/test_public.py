@@ -145,3 +145,14 @@ def test_the_command_shows_terms_and_progress(mirror, capsys):
 def test_an_unknown_name_gets_a_suggestion(mirror):
     with pytest.raises(InputError, match="Did you mean 'tcga-coad'"):
         fetch("tcga_coad", mirror=mirror.url)
+
+
+@pytest.mark.parametrize("reply", [b"", b"\n", b"\xef\xbb\xbf\n<!DOCTYPE html><p>Sign in", b"<html></html>"])
+def test_an_empty_reply_or_a_web_page_is_never_cached(mirror, tmp_path, reply):
+    real, mirror.files[KEGG] = mirror.files[KEGG], reply
+    with pytest.raises(PathlierError, match="a web page or an empty reply"):
+        fetch("kegg", mirror=mirror.url)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+    mirror.files[KEGG] = real
+    (tmp_path / "cache" / KEGG[1:]).write_bytes(reply)
+    assert fetch("kegg", mirror=mirror.url).read_bytes() == real
