@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
-from pathlier.errors import InputError
+from pathlier.errors import InputError, PathlierError
 from pathlier.parallel import run_chunks, slices, thread_count
 from pathlier.progress import listening
 
@@ -42,6 +42,10 @@ class Parcel:
 
     def __setstate__(self, _):
         self.stamp = uuid.uuid4().hex
+
+
+def die(*_):
+    os._exit(1)
 
 
 def read_stamp(parcel, _):
@@ -87,3 +91,8 @@ def test_workers_use_one_blas_thread(cluster):
 def test_a_killed_worker_costs_no_chunk(cluster, tmp_path):
     assert run_chunks(die_once, tmp_path / "died", range(30), jobs=cluster) == [n**2 for n in range(30)]
     assert (tmp_path / "died").exists()
+
+
+def test_a_chunk_that_kills_every_worker_gets_a_plain_message(cluster):
+    with pytest.raises(PathlierError, match="keeps losing its workers"):
+        run_chunks(die, None, range(1), jobs=cluster)

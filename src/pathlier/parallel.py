@@ -110,7 +110,10 @@ def connected(scheduler: str | None, jobs: int | None) -> Iterator[Jobs]:
 
 
 def single_threaded_blas() -> AbstractContextManager[object]:
-    """One BLAS thread: no oversubscription, and sums that do not depend on the number of cores."""
+    """One BLAS thread: no oversubscription, and sums that do not depend on the number of cores.
+
+    threadpoolctl cannot limit Apple's Accelerate, which reads VECLIB_MAXIMUM_THREADS when it is loaded.
+    """
     if _inside_chunk.get():
         return nullcontext()
     limit: AbstractContextManager[object] = _blas_controller().limit(limits=1, user_api="blas")
@@ -184,6 +187,8 @@ def _run_on_worker(work: Callable[[Any, Any], Output], shared: _Sealed, chunk: _
 def _on_cluster(
     work: Callable[[Shared, Chunk], Output], shared: Shared, chunks: Sequence[Chunk], client: Any
 ) -> Generator[Output, None, None]:
+    from distributed import KilledWorker
+
     done = 0
     # Dask reruns the chunks of a lost worker by itself, but cannot bring back data whose every copy is lost.
     for _ in range(_MAX_SENDINGS):
@@ -199,6 +204,8 @@ def _on_cluster(
             return
         except (CancelledError, ConnectionError):
             continue
+        except KilledWorker:  # Dask has already tried the chunk on several workers
+            break
     raise PathlierError(
         "The Dask cluster keeps losing its workers. See their logs, and give them more memory."
     )
