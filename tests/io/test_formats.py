@@ -20,10 +20,20 @@ def test_a_maf_counts_only_variants_that_change_the_protein(write):
     assert layer(pd.read_csv(path, sep="\t", comment="#"), name="variants").shape == (1, 2)
 
 
+def test_a_maf_leaves_out_wildtype_loh_and_splice_region(write):
+    rows = [
+        f"{status}|Missense_Mutation|a|{status}\n" for status in ("Somatic", "Germline", "LOH", "Wildtype")
+    ]
+    text = f"{MAF.strip()}|Mutation_Status\n{''.join(rows)}NEAR|Splice_Region|a|Somatic\nAT|Splice_Site|a|\n"
+    assert set(layer(write("a.maf", text), name="mutation").index) == {"Somatic", "Germline", "AT"}
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("Hugo_Symbol|Tumor_Sample_Barcode|Start\nTP53|a|1\n", "Variant_Classification"),
+        (MAF, "no variant changes a protein"),
+        (f"{MAF}TP53|Silent|a\n", "no variant changes a protein"),
         ("Sample|Chromosome|Start|End|tcn\na|1|1|9|2\n", "Segment_Mean"),
         ("ID|chrom|loc.start|loc.end|seg.mean\na|1|900|10|0.5\n", "line 2: 900 to 10"),
         ("ID|chrom|loc.start|loc.end|seg.mean\na|1|1.000|90.000|0.5\n", "line 2: 1.000 to 90.000"),
@@ -90,12 +100,15 @@ def test_anndata_and_mudata(tmp_path):
         both.obs["site"] = list("wxyz")
         rna.write_h5ad(tmp_path / "a.h5ad")
         both.write_h5mu(tmp_path / "a.h5mu")
-    for source in ({"expression": rna}, {"expression": tmp_path / "a.h5ad"}, both, tmp_path / "a.h5mu"):
+        backed = anndata.read_h5ad(tmp_path / "a.h5ad", backed="r")
+    alone = [{"expression": source} for source in (rna, backed, tmp_path / "a.h5ad")]
+    for source in (*alone, both, tmp_path / "a.h5mu"):
         cohort = read_cohort(source)
         np.testing.assert_array_equal(cohort.layer("expression").aligned(["TP53", "MYC"], "abc"), values.T)
         assert cohort.samples["group"].dropna().to_dict() == obs["group"].to_dict()
     assert cohort.layer("protein").to_frame().loc["TP53", "d"] == 8
     assert cohort.samples["site"].tolist() == list("wxyz")
+    backed.file.close()
     (tmp_path / "a.h5ad").write_text("not HDF5")
     with pytest.raises(InputError, match="cannot be read"):
         layer(tmp_path / "a.h5ad")

@@ -102,3 +102,13 @@ def test_a_list_of_sources_and_a_set_that_is_no_list():
     assert dict(read_gene_sets([{"A": SETS["A"]}, {"B": SETS["B"]}])) == SETS
     with pytest.raises(InputError, match="'a' is None"):
         read_gene_sets({"a": None})
+
+
+def test_gmx_has_a_set_in_each_column(write):
+    sets = read_gene_sets(write("a.gmx", "REPAIR|GROWTH\nna|from a paper\nATM|EGFR\nTP53|MYC\n|KRAS\n"))
+    assert {name: list(genes) for name, genes in sets.items()} == {
+        "REPAIR": ["ATM", "TP53"],
+        "GROWTH": ["EGFR", "MYC", "KRAS"],
+    }
+    with pytest.raises(InputError, match="the second row has genes"):
+        read_gene_sets(write("b.gmx", "REPAIR|GROWTH\nATM|EGFR\nTP53|MYC\n"))

@@ -5,8 +5,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 _BARCODE = re.compile(
-    r"(?P<patient>TCGA-[A-Z0-9]{2}-[A-Z0-9]{4}|TARGET-\d\d-[A-Z0-9]+)"
-    r"(?:-(?P<code>\d\d)(?P<part>[A-Z](?:-[A-Z0-9]+)*)?)?"
+    r"(?P<patient>TCGA-[A-Z0-9]{2}-[A-Z0-9]{4}|(?P<target>TARGET)-\d\d-[A-Z0-9]+)"
+    r"(?:-(?P<code>(?(target)(?:[A-Za-z][A-Za-z0-9]*-)*)\d\d(?(target)(?:[-.]\d(?!\d))?))"
+    r"(?P<part>[A-Z](?:-[A-Z0-9]+)*)?)?"
 )
 _SAMPLE_TYPES = {
     "01": "primary tumour",
@@ -26,7 +27,10 @@ _PRIMARY = ("01", "09", "03")
 
 
 class Barcode(NamedTuple):
-    """`TCGA-AB-1234-01A-11R` is ("TCGA-AB-1234", "01", "A-11R"). A patient's barcode has no code."""
+    """`TCGA-AB-1234-01A-11R` is ("TCGA-AB-1234", "01", "A-11R"). A patient's barcode has no code.
+
+    TARGET tells a patient's samples of one type apart within the code, as in "EOI2-14" and "50.2".
+    """
 
     patient: str
     code: str
@@ -38,16 +42,20 @@ class Barcode(NamedTuple):
         return f"{self.patient}-{self.code}" if self.code else self.patient
 
     @property
+    def type_code(self) -> str:
+        return self.code.rpartition("-")[2][:2]
+
+    @property
     def is_normal(self) -> bool:
-        return self.code.startswith("1")
+        return self.type_code.startswith("1")
 
     @property
     def is_tumour(self) -> bool:
-        return self.code.startswith(("0", "4"))
+        return self.type_code.startswith(("0", "4"))
 
     @property
     def sample_type(self) -> str | None:
-        return _SAMPLE_TYPES.get(self.code, f"type {self.code}") if self.code else None
+        return _SAMPLE_TYPES.get(self.type_code, f"type {self.type_code}") if self.code else None
 
     def shared_parts(self, other: "Barcode") -> int:
         """How far two barcodes of one sample agree: on the vial, then the portion, and so on."""
@@ -57,7 +65,8 @@ class Barcode(NamedTuple):
     @property
     def precedence(self) -> tuple[int, str, str]:
         """Sorts a patient's samples with the primary tumour first."""
-        return _PRIMARY.index(self.code) if self.code in _PRIMARY else len(_PRIMARY), self.code, self.part
+        rank = _PRIMARY.index(self.type_code) if self.type_code in _PRIMARY else len(_PRIMARY)
+        return rank, self.code, self.part
 
 
 def parse_barcode(name: str) -> Barcode | None:
@@ -65,7 +74,9 @@ def parse_barcode(name: str) -> Barcode | None:
     if name[:2].upper() not in ("TC", "TA"):
         return None
     match = _BARCODE.fullmatch(re.sub(r"[._ ]", "-", name.upper()))
-    return match and Barcode(match["patient"], match["code"] or "", match["part"] or "")
+    if not match:
+        return None
+    return Barcode(match["patient"], re.sub(r"-(?=\d$)", ".", match["code"] or ""), match["part"] or "")
 
 
 def barcode_in(file_name: str) -> str | None:

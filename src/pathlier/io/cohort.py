@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from pathlier.data import Cohort, Layer
 from pathlier.errors import InputError, listing, suggestion
 from pathlier.io.barcodes import parse_barcode
@@ -13,6 +11,7 @@ from pathlier.io.cohort_checks import check_layers_agree, logged_duplicates
 from pathlier.io.formats.annotated import is_mudata, observations, read_annotated
 from pathlier.io.formats.cbioportal import study_files
 from pathlier.io.formats.gdc import read_download
+from pathlier.io.formats.gene_panels import Coverage
 from pathlier.io.formats.sources import read_source
 from pathlier.io.gene_names import flag_for_ids
 from pathlier.io.hints import Hints
@@ -36,7 +35,7 @@ class _Study:
     layers: Mapping[str, object]
     journal: Journal
     tables: list[SampleTable] = field(default_factory=list)
-    sequenced: list[str] = field(default_factory=list)
+    coverage: dict[str, Coverage] = field(default_factory=dict)
 
 
 def read_cohort(layers: Any, samples: Any = None, *, jobs: Jobs = None, **options: Any) -> Cohort:
@@ -109,8 +108,8 @@ def _open_study(layers: Any, options: ReadOptions) -> _Study:
     elif isinstance(layers, Mapping) and layers:
         study = _Study({str(name): source for name, source in layers.items()}, journal)
     elif is_path(layers) and path.is_dir():
-        files = study_files(path, journal, reads_segments=options.gene_coordinates is not None)
-        study = _Study(files.layers, journal, list(map(SampleTable.read, files.tables)), files.sequenced)
+        files = study_files(path, journal, options.gene_coordinates)
+        study = _Study(files.layers, journal, list(map(SampleTable.read, files.tables)), files.coverage)
     else:
         raise InputError(
             'Name each layer, as in --layer expression=FILE or {"expression": FILE}, or give a cBioPortal '
@@ -149,17 +148,12 @@ def _read_matrices(study: _Study, journals: dict[str, Journal], references: Refe
             matrix = read_download(path, name, journal, references)
         else:
             matrix = read_source(source, journal, references)
-        if matrix.kind == "mutation":
-            _add_unmutated(matrix, study.sequenced)
+        if matrix.kind == "mutation" and not matrix.rows:
+            raise journal.error("no variant changes a protein. Give a MAF file that has the coding variants.")
+        if name in study.coverage:
+            study.coverage[name].apply(matrix, references.symbols, journal)
         matrices[name] = matrix
     return matrices
-
-
-def _add_unmutated(matrix: Matrix, sequenced: list[str]) -> None:
-    """A MAF file has no row for a sample in which nothing was found."""
-    unmutated = sorted(set(sequenced) - set(matrix.columns))
-    matrix.values = np.pad(matrix.values, ((0, 0), (0, len(unmutated))))
-    matrix.columns += unmutated
 
 
 def _check_shared_genes(layers: dict[str, Layer], journals: dict[str, Journal]) -> None:

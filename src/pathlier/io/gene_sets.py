@@ -1,6 +1,7 @@
-"""Gene sets from GMT files, two-column tables, the collections that ship in the package, or mappings."""
+"""Gene sets from GMT and GMX files, two-column tables, the shipped collections, or mappings."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -26,8 +27,8 @@ def read_gene_sets(*sources: Source | Sequence[Source], hgnc: PathLike | None = 
     """Read any number of sources into one collection. A repeated name is numbered, never overwritten.
 
     Args:
-        sources: "hallmark" (the default), "reactome", a GMT file, a file or DataFrame with a column of sets
-            and a column of genes, a mapping of name to genes, or a list of these.
+        sources: "hallmark" (the default), "reactome", a GMT or GMX file, a file or DataFrame with a column
+            of sets and a column of genes, a mapping of name to genes, or a list of these.
         hgnc: The HGNC table, to turn IDs and outdated symbols into symbols. Give `read_cohort` the same.
     """
     symbols = Symbols(hgnc)
@@ -61,13 +62,15 @@ def _read(source: object, journal: Journal) -> Sets:
         raise journal.error(f"there is no such file. Give a path, or one of {', '.join(SHIPPED)}.")
     if extension(source) == ".gmt":
         return _read_gmt(source, "\t", journal)
+    if extension(source) == ".gmx":
+        return _read_gmx(source, journal)
     layout = open_table(source, journal)
     is_named = any(find_column(layout.header, names) is not None for names in (_SET_HEADINGS, _GENE_HEADINGS))
     if not is_named and max(sum(map(bool, cells)) for cells in [layout.header, *layout.head]) > 2:
         if not any(_is_like_a_gene(cells[1]) for cells in layout.head):
             return _read_gmt(source, layout.separator, journal)
         raise journal.error(
-            "the layout is unclear. Name a GMT file .gmt, or give a table with the columns set and gene."
+            "the layout is unclear. Name a GMT or GMX file .gmt or .gmx, or give the columns set and gene."
         )
     if not is_named:
         layout.name_columns(["", ""])
@@ -98,8 +101,21 @@ def _read_gmt(path: PathLike, separator: str, journal: Journal) -> Sets:
         if len(cells) < 2 or not cells[0]:
             raise journal.error("a GMT row has a name, a description and genes, with tabs between.", number)
         rows.append(cells)
+    return _described_sets(rows, "column", journal)
+
+
+def _read_gmx(path: PathLike, journal: Journal) -> Sets:
+    """A GMT file on its side, with a column for each set."""
+    lines = ([cell.strip(' "') for cell in line.split("\t")] for _, line in numbered_lines(path, journal))
+    columns = [[*cells, ""] for cells in zip_longest(*lines, fillvalue="") if any(cells)]
+    if not all(cells[0] for cells in columns):
+        raise journal.error("a GMX column has a name, a description and genes. Name every column.", 1)
+    return _described_sets(columns, "row", journal)
+
+
+def _described_sets(rows: list[list[str]], second: str, journal: Journal) -> Sets:
     if _lacks_descriptions(rows):
-        raise journal.error("the second column has genes. Put a description there, even an empty one.")
+        raise journal.error(f"the second {second} has genes. Put a description there, even an empty one.")
     return [(cells[0], [gene for gene in cells[2:] if gene]) for cells in rows]
 
 

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from pathlier.io.formats.coordinates import check_builds, read_gene_coordinates
+from pathlier.io.formats.builds import check_builds
+from pathlier.io.formats.coordinates import read_gene_coordinates
 from pathlier.io.gene_names import Symbols
 from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
@@ -27,14 +28,16 @@ class References:
     def hints_for(self, layer: str) -> Hints:
         return replace(self.hints, layer=layer)
 
-    def genes_for(self, journal: Journal, what: str, build: str | None = None) -> pd.DataFrame:
+    def genes_for(
+        self, journal: Journal, what: str, build: str | None = None, segments: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
         """The gene coordinates that `what`, in the source of `journal`, needs."""
         if self.options.gene_coordinates is None:
             raise journal.error(
                 f"{what} need the positions of the genes. Give a GTF, refFlat or BED file of the same "
                 "genome build with --gene-coordinates."
             )
-        check_builds(journal, self.options.gene_coordinates, build)
+        check_builds(journal, self.options.gene_coordinates, build, segments)
         return self._genes
 
     @cached_property

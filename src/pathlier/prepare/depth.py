@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,7 +67,7 @@ class DepthCorrection:
             corrected[:, columns] = self._corrected(values[:, columns].T.copy(), anchors).T
         return corrected
 
-    def _corrected(self, samples: Floats, anchors: list[Ints]) -> Floats:
+    def _corrected(self, samples: Floats, anchors: Sequence[Ints]) -> Floats:
         levels = np.array([self.means[genes].mean() for genes in anchors])
         shifts = np.column_stack(
             [_biweight_means(samples.take(genes, axis=1) - self.means[genes]) for genes in anchors]
@@ -76,7 +77,8 @@ class DepthCorrection:
             if (is_known := ~np.isnan(shift)).any():
                 at = np.maximum.accumulate((levels + shift)[is_known])
                 sample -= np.interp(sample, at, shift[is_known]) * ((sample > no_reads) & ~self.is_constant)
-        return np.maximum(samples, reliable, out=samples)
+        np.maximum(samples, reliable, out=samples)
+        return samples
 
 
 def _bins(genes: Ints, means: Floats) -> list[Ints]:

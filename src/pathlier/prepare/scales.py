@@ -164,7 +164,7 @@ def _methylation_scale(rows: Floats, low: float, high: float) -> str | None:
 def _copy_number_scale(rows: Floats, low: float, high: float) -> str | None:
     known = rows[~np.isnan(rows)]
     median, is_whole = np.median(known), bool((known % 1 == 0).all())
-    if is_whole and -2 <= low < 0 and high <= 2:
+    if is_whole and low >= -2 and high <= 2 and (low < 0 or median < 1):
         return "gistic"
     if abs(median) > _BEYOND_LOGS / 2 or (low >= 0 and 0.8 < median < 1.2 and not is_whole):
         return None

@@ -40,7 +40,8 @@ def matrix_of_anndata(data: Any, journal: Journal) -> Matrix:
     if data.X is None or 0 in data.shape:
         raise journal.error("the AnnData has nothing in X. Put the values there.")
     check_size(data.shape[0] * data.shape[1], journal)
-    values = np.array(data.to_df().to_numpy().T, dtype=np.float64, order="C")
+    stored = data.X[:]  # reads a backed matrix from its file
+    values = np.array((stored.toarray() if hasattr(stored, "toarray") else stored).T, np.float64, order="C")
     labels = as_text(with_index(data.var).rename(columns={"feature_name": "symbol"}))
     return Matrix(values, labels, texts(data.obs_names), tables=[observations(data)])
 

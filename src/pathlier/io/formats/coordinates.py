@@ -1,8 +1,7 @@
-"""Where genes are: GTF, GFF3, refFlat and BED files, and tables with named columns."""
+"""Where genes are: GTF, GFF3, refFlat, refGene and BED files, and tables with named columns."""
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,10 +14,11 @@ from pathlier.io.tables.text import PathLike, numbered_lines
 from pathlier.prepare.genome import chromosome_names, gene_spans
 
 _FIELDS = ["gene", "chromosome", "start", "end", "strand"]
-_GTF_NAMES = [re.compile(rf'\b{key}[ =]"?([^";]+)') for key in ("gene_name", "gene", "Name", "gene_id")]
+_GTF_NAMES = [
+    re.compile(rf'(?:^|;) *{key}[ =]"?([^";]+)') for key in ("gene_name", "gene", "Name", "gene_id")
+]
 _STARTS_FROM_ZERO = ("txstart", "txstarts")
 _LONGEST_CHROMOSOME = 2**30
-_BUILDS = {"hg18": "hg18", "hg19": "hg19", "grch37": "hg19", "hg38": "hg38", "grch38": "hg38"}
 
 
 def read_gene_coordinates(path: PathLike, journal: Journal) -> pd.DataFrame:
@@ -29,6 +29,8 @@ def read_gene_coordinates(path: PathLike, journal: Journal) -> pd.DataFrame:
     cells = [*first[1], *[""] * 9]
     if len(first[1]) == 9 and cells[3].isdigit() and cells[4].isdigit() and not cells[1].isdigit():
         name, parts = "GTF", _gtf_parts(_with_first(first, rows, 9, journal), journal)
+    elif cells[3] in ("+", "-") and cells[0].isdigit() and len(first[1]) > 12:
+        name, parts = "refGene", _by_place(_with_first(first, rows, 13, journal), (12, 2, 4, 5, 3), journal)
     elif cells[3] in ("+", "-") and cells[4].isdigit() and not cells[1].isdigit():
         name, parts = "refFlat", _by_place(_with_first(first, rows, 6, journal), (0, 2, 4, 5, 3), journal)
     elif cells[1].isdigit() and cells[2].isdigit() and cells[3]:
@@ -58,21 +60,6 @@ def with_positions(table: pd.DataFrame, journal: Journal) -> pd.DataFrame:
         )
     placed = table.assign(chromosome=chromosome_names(table["chromosome"]), start=starts, end=ends)
     return placed[is_known].astype({"start": np.int64, "end": np.int64})
-
-
-def check_builds(journal: Journal, genes_path: PathLike, build: str | None = None) -> None:
-    """Refuse positions and genes whose file names tell of different genome builds."""
-    own, other = build or _build(journal.source), _build(genes_path)
-    if own and other and own != other:
-        raise journal.error(
-            f"these positions are on {own}, but the genes of {genes_path} are on {other}, so genes would get "
-            f"their neighbours' values. Give --gene-coordinates for {own}."
-        )
-
-
-def _build(path: PathLike) -> str | None:
-    named = {build for name, build in _BUILDS.items() if name in Path(path).name.lower()}
-    return named.pop() if len(named) == 1 else None
 
 
 def _is_record(line: str) -> bool:

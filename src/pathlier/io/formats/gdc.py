@@ -111,10 +111,15 @@ def _listed(cell: object) -> list[str]:
 
 
 def _only_column(matrix: Matrix, first: Matrix, journal: Journal) -> Matrix:
+    if matrix.kind == "mutation" and not matrix.columns:  # a sample in which nothing was found
+        matrix = replace(matrix, values=np.zeros((0, 1)), columns=[""])
     if len(matrix.columns) != 1:
         raise journal.error(f"the file should hold one sample, but has {listing(matrix.columns)}. Remove it.")
     if matrix.scale != first.scale:
-        raise journal.error("the file has another measure than the first. Download files of one workflow.")
+        raise journal.error(
+            "the file has another measure than the first, such as copies beside log2 ratios. Keep the files "
+            "of one workflow in the sample sheet."
+        )
     # Sharing the first file's labels keeps one copy of them in memory.
     return replace(matrix, labels=first.labels) if matrix.rows == first.rows else matrix
 

@@ -21,7 +21,7 @@ from pathlier.io.tables.layout import open_table
 from pathlier.io.tables.table import find_column, heading, read_rows
 from pathlier.io.tables.text import PathLike
 
-_BETWEEN_GENES = re.compile(r"\s*(?:[;,]|///)\s*")
+_BETWEEN_GENES = re.compile(r"\s*(?:[;,]|/+)\s*")
 
 
 class ProbeMap(NamedTuple):
@@ -110,7 +110,7 @@ def _unmarked_symbols(labels: pd.DataFrame) -> int | None:
 
 def _map_columns(header: list[str], probe: int | None = None) -> dict[str, int]:
     if probe is None:
-        probe = find_column(header, PROBE_HEADINGS) or 0
+        probe = find_column(header, ("peptidetarget", *PROBE_HEADINGS)) or 0
     others = ["" if place == probe else name for place, name in enumerate(header)]
     wanted = {"gene": SYMBOL_HEADINGS, "chromosome": CHROMOSOME_HEADINGS, "start": POSITION_HEADINGS}
     found = {name: find_column(others, headings) for name, headings in wanted.items()}
