@@ -31,6 +31,19 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace the file with all of `content`, or leave it as it was."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def check_free(folder: Path, names: Iterable[str]) -> None:
     """Raise `InputError` unless each of these files is absent from the folder or is pathlier's own."""
     nearest = next(place for place in (folder, *folder.absolute().parents) if os.path.lexists(place))

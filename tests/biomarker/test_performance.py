@@ -65,7 +65,7 @@ def test_the_auc_and_its_curve_compare_other_patients_of_one_fold_and_stratum():
     calls = pd.DataFrame({"is_case": rng.random(120) < 0.4, "patient": np.arange(120) // 3, "call": "case"})
     calls = calls.assign(fold=calls["patient"] % 4 + 1, stratum=rng.integers(2, size=120), probability=np.nan)
     calls["score"] = np.round(rng.normal(size=120) + calls["is_case"] + calls["fold"] + calls["stratum"])
-    calls["weight"] = 1 / calls.groupby(["fold", "stratum"])["score"].transform("size")
+    calls["weight"] = 1
     pairs = calls.query("is_case").merge(calls.query("~is_case"), on=["fold", "stratum", "weight"])
     pairs = pairs.query("patient_x != patient_y")
     literal = np.average(np.sign(pairs["score_x"] - pairs["score_y"]) / 2 + 0.5, weights=pairs["weight"])

@@ -3,24 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
+from pathlier.biomarker.candidates import Candidates, Platform, require_features, usable_layers
 from pathlier.biomarker.comparisons import is_stratified
-from pathlier.biomarker.development import (
-    MIN_RANKED_FEATURES,
-    Chooser,
-    Development,
-    RankPathways,
-    develop,
-    genes_of,
-)
 from pathlier.biomarker.evaluation import (
-    Plan,
     SampleSet,
+    ValidationSets,
     call_set,
     plan_validation,
     split_in_half,
@@ -30,11 +23,18 @@ from pathlier.biomarker.measurements import by_pair
 from pathlier.biomarker.model import Biomarker
 from pathlier.biomarker.options import BiomarkerOptions
 from pathlier.biomarker.performance import performance_table, roc_within_folds
-from pathlier.biomarker.pools import Platform, Source, require_features, usable_sources
 from pathlier.biomarker.result import BiomarkerResult
 from pathlier.biomarker.search import search_memory
 from pathlier.biomarker.training import Trainer, measured, require_comparisons, require_patients
-from pathlier.data import Cohort, Contrast, Design, GeneSets, GeneSetsLike, Preset, build_design
+from pathlier.biomarker.validation import (
+    MIN_RANKED_FEATURES,
+    Chooser,
+    CrossValidation,
+    RankPathways,
+    cross_validate,
+    genes_of,
+)
+from pathlier.data import Cohort, Contrast, Design, GeneSets, GeneSetsLike, Note, Preset, build_design
 from pathlier.data.columns import column
 from pathlier.errors import InputError, suggestion
 from pathlier.memory import require_memory
@@ -43,10 +43,11 @@ from pathlier.parallel import Jobs, thread_count
 
 def biomarker_analysis(
     cohort: Cohort,
-    contrast: Contrast,
+    contrast: Contrast | Design,
     gene_sets: GeneSetsLike | None = None,
     *,
     rank_pathways: RankPathways | None = None,
+    ranking: pd.DataFrame | None = None,
     further_sets: Mapping[str, Contrast] | None = None,
     external: Mapping[str, tuple[Cohort, Contrast]] | None = None,
     platform: Platform | None = None,
@@ -61,6 +62,7 @@ def biomarker_analysis(
         gene_sets: Needed unless `whole_genome` is set.
         rank_pathways: Ranks the pathways from a design's samples alone. Needed unless `pathways` or
             `whole_genome` is set. It is called with the training design, then once for each fold.
+        ranking: What `rank_pathways` gives for the whole cohort, where that is already known.
         further_sets: Other contrasts of this cohort to call, by name, such as relapse against remission.
         external: Other cohorts to call, by name. The pairs are kept to the features that they all measure.
         platform: The features that the test's future platform measures. Only they are paired.
@@ -68,8 +70,9 @@ def biomarker_analysis(
     """
     chosen = BiomarkerOptions.resolve(preset, **options)
     design, sets = build_design(cohort, contrast), None if gene_sets is None else GeneSets.of(gene_sets)
+    contrast = cast(Contrast, design.outcome)
     others = {name: other for name, (other, _) in (external or {}).items()}
-    sources = usable_sources(cohort, design, chosen, platform, others)
+    sources = usable_layers(cohort, design, chosen, platform, others)
     _check(cohort, design, sets, chosen, sources)
     plan = plan_validation(cohort, contrast, design, chosen, seed)
     require_comparisons(plan.training, contrast)
@@ -77,12 +80,17 @@ def biomarker_analysis(
     needed = estimate_memory(cohort, design, sets, chosen, thread_count(jobs))
     require_memory(needed, "The biomarker analysis", "Name one layer, or search a pathway.")
 
-    trainer = Trainer(contrast, plan.training, sources, chosen, seed, jobs)
-    development = develop(cohort, plan.training, plan.splits, Chooser(trainer, chosen, sets, rank_pathways))
-    calls = [call_set(each, plan.sets[1], development) for each in plan.sets]
-    stability, facts = _stability(development), _facts(development, plan, contrast, chosen)
+    trainer = Trainer(contrast, design, sources, chosen, seed, jobs)
+    validated = cross_validate(
+        cohort,
+        plan.training,
+        plan.splits,
+        Chooser(trainer, chosen, sets, rank_pathways, ranking if plan.training is design else None),
+    )
+    calls = [call_set(each, plan.sets[1], validated) for each in plan.sets]
+    stability, facts = _stability(validated), _facts(validated, plan, contrast, chosen)
     chosen_again = stability[stability["choice"] == "pair"].set_index("name")["share"]
-    model = development.model
+    model = validated.model
     distinct = [each for each in plan.sets if each.kind != "cross-validation"]
     return BiomarkerResult(
         performance=_stack(plan.sets, [performance_table(each) for each in calls], "kind", "held_out"),
@@ -94,7 +102,7 @@ def biomarker_analysis(
         model=model,
         options={"preset": preset, "seed": seed, **chosen.model_dump(mode="json")},
         facts=facts,
-        notes=(*design.notes, *plan.notes, *_notes(development, facts, chosen, calls, bool(others))),
+        notes=(*design.notes, *plan.notes, *_notes(validated, facts, chosen, calls, bool(others))),
     )
 
 
@@ -102,7 +110,7 @@ def check_options(
     cohort: Cohort, design: Design, gene_sets: GeneSets | None, options: BiomarkerOptions
 ) -> None:
     """Raise the input errors that need no computing."""
-    _check(cohort, design, gene_sets, options, usable_sources(cohort, design, options))
+    _check(cohort, design, gene_sets, options, usable_layers(cohort, design, options))
 
 
 def estimate_memory(
@@ -124,7 +132,7 @@ def _check(
     design: Design,
     gene_sets: GeneSets | None,
     options: BiomarkerOptions,
-    sources: list[Source],
+    sources: list[Candidates],
 ) -> None:
     require_patients(design, "The cohort")
     if options.balance is not None:
@@ -148,7 +156,7 @@ def _check(
     largest_first = (
         genes_of(gene_sets, (name,)) for name in sorted(gene_sets, key=lambda n: -len(gene_sets[n]))
     )
-    if not any(len(source.features_of(genes)) >= needed for genes in largest_first for source in sources):
+    if not any(int(source.among(genes).sum()) >= needed for genes in largest_first for source in sources):
         raise InputError(
             f"No gene set has the {needed} features in one layer that the biomarker's pairs need. Lower k, "
             "name the pathways, or set whole_genome."
@@ -180,26 +188,26 @@ def _pair_values(model: Biomarker, each: SampleSet) -> pd.DataFrame:
     return table.dropna()
 
 
-def _stability(development: Development) -> pd.DataFrame:
+def _stability(validated: CrossValidation) -> pd.DataFrame:
     def choices(model: Biomarker) -> list[tuple[str, str]]:
         record = model.record
         pathway = [("pathway", " + ".join(record.pathways))] if record.pathways else []
         pairs = [("pair", name) for name in model.pair_names]
         return [*pathway, ("layer", record.layer), ("k", str(len(pairs))), *pairs]
 
-    final = choices(development.model)
+    final = choices(validated.model)
     counts = Counter(dict.fromkeys(final, 0))
-    counts.update(made for model in development.fold_models if model is not None for made in choices(model))
+    counts.update(made for model in validated.fold_models if model is not None for made in choices(model))
     kinds = ["pathway", "layer", "k", "pair"]
     ordered = sorted(counts.items(), key=lambda item: (kinds.index(item[0][0]), -item[1]))
-    rows = [(*made, count, count / len(development.fold_models), made in final) for made, count in ordered]
+    rows = [(*made, count, count / len(validated.fold_models), made in final) for made, count in ordered]
     return pd.DataFrame(rows, columns=["choice", "name", "folds", "share", "final"])
 
 
 def _facts(
-    development: Development, plan: Plan, contrast: Contrast, options: BiomarkerOptions
+    validated: CrossValidation, plan: ValidationSets, contrast: Contrast, options: BiomarkerOptions
 ) -> dict[str, Any]:
-    record, ranking = development.model.record, development.choice.ranking
+    record, ranking = validated.model.record, validated.choice.ranking
     p_adjusted = np.nan if ranking is None else float(ranking["p_adjusted"])
     return {
         "pathway": " + ".join(record.pathways) or None,
@@ -213,7 +221,7 @@ def _facts(
         "is_finding": None if ranking is None else bool(ranking["significant"]),
         "layer": record.layer,
         "level": record.level,
-        "candidates": len(development.choice.fit.features),
+        "candidates": len(validated.choice.fit.features),
         "k": len(record.pairs),
         "cutoff": record.cutoff,
         "min_pairs": record.min_pairs,
@@ -230,41 +238,50 @@ def _facts(
 
 
 def _notes(
-    development: Development,
+    validated: CrossValidation,
     facts: dict[str, Any],
     options: BiomarkerOptions,
     calls: list[pd.DataFrame],
     has_external: bool,
-) -> list[str]:
-    notes = []
+) -> Iterator[Note]:
     if facts["is_finding"] is False:
-        notes.append(
-            f"The biomarker's pathway, {facts['pathway']}, is the best on offer but is not a finding."
-        )
+        text = f"The biomarker's pathway, {facts['pathway']}, ranks first but is not a finding."
+        yield Note("pathway_not_a_finding", "warning", text, pathway=facts["pathway"])
     if options.pathways:
-        notes.append(
+        yield Note(
+            "pathway_named",
+            "warning",
             "The pathway was named, not chosen in each fold. If it was picked from results on these same "
-            "patients, the held-out figures are optimistic."
+            "patients, the held-out figures are optimistic.",
         )
     if options.k != "auto" and facts["k"] < options.k:
-        notes.append(f"Only {facts['k']} of the {options.k} pairs asked for differ between the classes.")
-    if development.model.record.calibration.slope == 0:
-        notes.append(
+        text = f"Only {facts['k']} of the {options.k} pairs asked for differ between the classes."
+        yield Note("fewer_pairs", "info", text, found=facts["k"], asked=options.k)
+    if validated.model.record.calibration.slope == 0:
+        yield Note(
+            "flat_probability",
+            "warning",
             "The votes showed no sign of predicting the class of held-out patients, so the test gives every "
-            "sample the same probability."
+            "sample the same probability.",
         )
     if facts["strata"]:
-        notes.append(
+        yield Note(
+            "counts_not_adjusted",
+            "info",
             f"The biomarker was trained and judged within strata of {facts['strata']}. Its counts of right "
-            "and wrong calls are not adjusted, and so do not give its other figures."
+            "and wrong calls are not adjusted, and so do not give its other figures.",
         )
     if has_external:
-        notes.append("Only features that every external cohort measures were searched.")
+        yield Note(
+            "external_features", "info", "Only features that every external cohort measures were searched."
+        )
     for table in calls:
-        if uncalled := int((table["call"] == "no call").sum()):
-            notes.append(
-                f"Samples of {table['set'].iloc[0]!r} with no call, which its figures leave out: "
-                f"{uncalled:,} of {len(table):,}. They lack the test's layer, too few pairs could vote, "
-                "or their fold could make no test."
+        if count := int((table["call"] == "no call").sum()):
+            yield Note(
+                "no_calls",
+                "warning",
+                f"Samples of {table['set'].iloc[0]!r} with no call, which its figures leave out: {count:,} of "
+                f"{len(table):,}. They lack the layer, too few pairs could vote, or "
+                "their fold made no test.",
+                count=count,
             )
-    return notes

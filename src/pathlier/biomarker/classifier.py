@@ -78,7 +78,7 @@ class KTSPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             ranks = Ranks(*(part.take(columns, axis=1) for part in ranks))
         design = Design.independent(codes == 1)
         learner = Learner(ranks, np.arange(len(values)), design, options, self.seed, self.jobs)
-        rule = learner.rule(learner.trial().k if options.k == "auto" else options.k)
+        rule = learner.rule(learner.held_out_auc().k if options.k == "auto" else options.k)
         pairs = Pairs(np.empty((0, 2), np.intp), np.empty(0), np.empty(0)) if rule is None else rule.pairs
         self.pairs_, self.tie_votes_, self.scores_ = columns[pairs.features], pairs.tie_votes, pairs.scores
         self.cutoff_ = 0.0 if rule is None else rule.cutoff

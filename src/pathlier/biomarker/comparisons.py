@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from pathlier.data import Design
+from pathlier.data import ComparablePairs, Design
 from pathlier.data.arrays import Bools, Floats, Ints
+from pathlier.inference.concordance import concordance
 from pathlier.inference.intervals import effective_size
-from pathlier.inference.metrics import auc
 
 _SMALL_STRATUM = 0.1  # of the samples
 _MIN_UNITS = 5
@@ -68,16 +67,15 @@ class Comparisons(NamedTuple):
         return [(weight / total, rows) for weight, rows in found]
 
     def auc(self, scores: Floats, *, across_patients: bool = False) -> float:
-        groups = self.groups(across_patients=across_patients)
-        parts = [share * auc(scores[rows], self.is_case[rows]) for share, rows in groups]
-        return min(sum(parts), 1.0) if parts else math.nan
+        pairs = ComparablePairs(self.is_case.astype(np.intp), self.is_case, self._cells())
+        found = concordance(scores, pairs, self.patients, across_patients=across_patients)
+        return float(found.value if found.n_pairs else concordance(scores, pairs).value)
 
     def _cells(self) -> Ints:
         return np.unique(self.folds * (self.strata.max(initial=0) + 1) + self.strata, return_inverse=True)[1]
 
     def _groups(self, across_patients: bool) -> Iterator[tuple[float, Bools]]:
         is_case, patients, cells = self.is_case, self.patients, self._cells()
-        stratified = is_stratified(self.strata)
         for cell in np.unique(cells):
             inside = cells == cell
             cases, controls = inside & is_case, inside & ~is_case
@@ -85,7 +83,7 @@ class Comparisons(NamedTuple):
             parts = [np.where(patients == patient, cases, controls) for patient in paired]
             for rows in [*parts, controls | (cases & ~np.isin(patients, paired))]:
                 if count := int((rows & cases).sum() * (rows & controls).sum()):
-                    yield count / (int(inside.sum()) if stratified else 1), rows
+                    yield count, rows
 
 
 def is_stratified(strata: Ints) -> bool:

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from pathlier.biomarker.comparisons import small_strata_joined
-from pathlier.biomarker.development import Development
 from pathlier.biomarker.options import BiomarkerOptions
 from pathlier.biomarker.training import measured, require_patients
-from pathlier.data import Cohort, Contrast, Design, build_design
+from pathlier.biomarker.validation import CrossValidation
+from pathlier.data import Cohort, Contrast, Design, Note, build_design
 from pathlier.data.arrays import Array, Ints
 from pathlier.data.columns import column
 from pathlier.data.layer import name_key
@@ -44,18 +44,18 @@ class SampleSet:
     held_out: bool = True
 
 
-class Plan(NamedTuple):
+class ValidationSets(NamedTuple):
     """Who trains, in which folds, and who is called: the main held-out set first, then the training set."""
 
     training: Design
     splits: list[Split]
     sets: list[SampleSet]
-    notes: list[str]
+    notes: list[Note]
 
 
 def plan_validation(
     cohort: Cohort, contrast: Contrast, design: Design, options: BiomarkerOptions, seed: int
-) -> Plan:
+) -> ValidationSets:
     training, test = (
         split_in_half(cohort, design, options, seed) if options.validation == "half" else (design, None)
     )
@@ -70,7 +70,7 @@ def plan_validation(
         balanced = replace(balanced, strata=groups * (training.strata.max() + 1) + training.strata)
     # The AUC compares different patients of one fold, so a fold needs two.
     splits = fold_splits(balanced, min(options.folds, len(np.unique(training.patients)) // 2), seed)
-    return Plan(training, splits, [main, replace(trained, held_out=False)], [])
+    return ValidationSets(training, splits, [main, replace(trained, held_out=False)], [])
 
 
 def split_in_half(
@@ -84,12 +84,12 @@ def split_in_half(
 
 
 def with_other_sets(
-    plan: Plan,
+    plan: ValidationSets,
     contrast: Contrast,
     further_sets: Mapping[str, Contrast],
     external: Mapping[str, tuple[Cohort, Contrast]],
     options: BiomarkerOptions,
-) -> Plan:
+) -> ValidationSets:
     """Add the further and external sets, keeping the training patients out of their figures."""
     for name in [*further_sets, *external]:
         if name in _OWN_SETS or (name in further_sets and name in external):
@@ -108,18 +108,18 @@ def with_other_sets(
         each = _sample_set(name, kind, cohort, naming, build_design(cohort, own.with_options(strata=strata)))
         each, note = _without_training_patients(each, trained, options)
         sets.append(each)
-        notes += [note] if note else []
+        notes += [Note("training_patients", "warning", note, set=name)] if note else []
     return plan._replace(sets=[*plan.sets, *sets], notes=[*plan.notes, *notes])
 
 
-def call_set(each: SampleSet, trained: SampleSet, development: Development) -> pd.DataFrame:
+def call_set(each: SampleSet, trained: SampleSet, validated: CrossValidation) -> pd.DataFrame:
     """`set sample fold is_case patient stratum votes voting score call probability`."""
     samples = each.design.samples
     folds: Ints = np.zeros(len(samples), np.intp)
     if each.by_folds:
-        folds = _folds_of(each.patients, trained.patients, development.fold_of)
+        folds = _folds_of(each.patients, trained.patients, validated.fold_of)
     parts = []
-    for fold, model in enumerate([development.model, *development.fold_models]):
+    for fold, model in enumerate([validated.model, *validated.fold_models]):
         if model is not None and len(rows := np.flatnonzero(folds == fold)):
             calls = model.calls(measured(model, each.cohort, samples[rows]))
             parts.append(calls[_CALL_COLUMNS].set_axis(rows))

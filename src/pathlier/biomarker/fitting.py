@@ -15,7 +15,6 @@ from pathlier.biomarker.voting import all_tied, cast_votes, tally
 from pathlier.data import Design
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.inference.intervals import auc_error
-from pathlier.inference.metrics import balanced_accuracy
 from pathlier.inference.splits import Split, fold_splits
 from pathlier.parallel import Jobs
 
@@ -39,7 +38,7 @@ class Rule(NamedTuple):
     saw_all_tied: bool
 
 
-class Trial(NamedTuple):
+class HeldOutAuc(NamedTuple):
     """How one number of pairs did on held-out folds.
 
     Attributes:
@@ -81,7 +80,7 @@ class Learner:
         saw_all_tied = (all_tied(values) & ~np.isnan(values.sum(axis=2)).all(axis=1)).any()
         return Rule(pairs, cutoff, shares, _spread(votes, cutoff), bool(saw_all_tied))
 
-    def trial(self) -> Trial:
+    def held_out_auc(self) -> HeldOutAuc:
         """Cross-validate the options' k, or else the largest odd k within a standard error of the best.
 
         The largest, because on another platform some pairs stop working, and a larger vote outlasts that.
@@ -91,15 +90,15 @@ class Learner:
         scores, folds = self._held_out_scores(sizes)
         is_case, compared = self.design.is_case, Comparisons.of(self.design, folds)
         weights, (cases, controls) = compared.weights(), np.maximum(compared.sizes(), 1).tolist()
-        trials = []
+        aucs = []
         for k, row in zip(sizes, scores, strict=True):
             known, weighted = ~np.isnan(row), np.nan_to_num(row) * weights
             area = compared.take(known).auc(row[known])
             area = 0.5 if math.isnan(area) else area
             gap = weighted[is_case].mean() - weighted[~is_case].mean()
-            trials.append(Trial(k, area, auc_error(area, cases, controls), gap))
-        best = max(trials, key=lambda trial: trial.auc)
-        return [trial for trial in trials if trial.auc >= best.auc - best.error - 1e-12][-1]
+            aucs.append(HeldOutAuc(k, area, auc_error(area, cases, controls), gap))
+        best = max(aucs, key=lambda each: each.auc)
+        return [each for each in aucs if each.auc >= best.auc - best.error - 1e-12][-1]
 
     def _held_out_scores(self, sizes: list[int]) -> tuple[Floats, Ints]:
         """Sizes x samples, and each sample's fold. Top pairs are nested, so one search serves all sizes."""
@@ -145,9 +144,8 @@ def choose_cutoff(pair_votes: Floats, is_case: Bools, method: Cutoff) -> float:
         return majority
     if method == "trained":
         nearest_first = sorted((votes + 0.5 for votes in range(k)), key=lambda cutoff: abs(cutoff - majority))
-        return float(
-            max(nearest_first, key=lambda c: balanced_accuracy(tally(pair_votes, c).scores > 0, is_case))
-        )
+        weights = np.where(is_case, (~is_case).sum(), -is_case.sum())
+        return float(max(nearest_first, key=lambda cutoff: weights @ (tally(pair_votes, cutoff).scores > 0)))
     controls, cases = (float(np.nanmean(pair_votes[side], axis=0).sum()) for side in (~is_case, is_case))
     midpoint = (controls + cases) / 2
     return majority if abs(majority - midpoint) <= (cases - controls) / 6 else round(midpoint, 6)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -13,6 +12,7 @@ from pathlier.biomarker.options import MAX_PAIRS
 from pathlier.data.layer import name_key
 from pathlier.data.options import first_problem
 from pathlier.errors import InputError
+from pathlier.staging import write_whole
 
 FORMAT = "pathlier-biomarker"
 FORMAT_VERSION = 1
@@ -116,18 +116,10 @@ def read_model(path: Path) -> ModelFile:
 
 def write_model(model: ModelFile, path: Path) -> None:
     """Write the whole file or nothing. Only an earlier model, or an empty file, may be replaced."""
-    draft = path.parent / f".{path.name}.{os.urandom(4).hex()}.tmp"
     try:
         if path.exists() and not _is_replaceable(path):
             raise InputError(f"{path} exists and is not a biomarker model. Save under another name.")
-        try:
-            with draft.open("x", encoding="utf-8", newline="\n") as file:
-                file.write(model.model_dump_json(indent=2) + "\n")
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(path, (model.model_dump_json(indent=2) + "\n").encode())
     except OSError as error:
         raise InputError(
             f"{path} cannot be written: {error.strerror}. Choose a folder that exists and has room."

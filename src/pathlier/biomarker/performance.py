@@ -11,7 +11,7 @@ from pathlier.biomarker.comparisons import Comparisons
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.inference import intervals
 from pathlier.inference.intervals import Estimate
-from pathlier.inference.metrics import roc_curve
+from pathlier.inference.metrics import mean_roc, roc_curve
 
 FOLD_INFLATION = 1.5
 """In cross-validation each of two patients helps to train the test that scores the other. Their errors are
@@ -25,12 +25,12 @@ def roc_within_folds(calls: pd.DataFrame) -> pd.DataFrame:
     """The mean of the folds' ROC curves. `calls` is as for `performance_table`."""
     scores, compared = _scored(calls)
     groups = compared.groups(across_patients=bool(compared.folds.any()))
-    parts = [(weight, *roc_curve(scores[rows], compared.is_case[rows])) for weight, rows in groups]
+    curves = [roc_curve(scores[rows], compared.is_case[rows]) for _, rows in groups]
     false_rate, true_rate = np.empty(0), np.empty(0)
-    if parts:
+    if curves:
         grid = np.linspace(0, 1, _ROC_POINTS)
-        mean = np.sum([weight * np.interp(grid, x, y) for weight, x, y in parts], axis=0)
-        false_rate, true_rate = np.append(0.0, grid), np.append(0.0, mean.clip(max=1))
+        mean = mean_roc(curves, grid, np.array([weight for weight, _ in groups]))
+        false_rate, true_rate = np.append(0.0, grid), np.append(0.0, mean)
         turns = np.abs(np.diff(true_rate, 2)) > 1e-12
         kept = np.concatenate([[True, True], turns[1:], [True]])
         false_rate, true_rate = false_rate[kept], true_rate[kept]

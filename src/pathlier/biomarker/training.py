@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from pathlier.biomarker.calibration import Curve, calibrate
+from pathlier.biomarker.candidates import Candidates, Platform, name_keys, require_features, usable_layers
 from pathlier.biomarker.comparisons import Comparisons
 from pathlier.biomarker.fitting import Learner, Rule, training_folds
 from pathlier.biomarker.measurements import layer_values
 from pathlier.biomarker.model import Biomarker
 from pathlier.biomarker.model_file import FORMAT, FORMAT_VERSION, ModelFile
 from pathlier.biomarker.options import TrainingOptions
-from pathlier.biomarker.pools import Platform, Source, name_keys, require_features, usable_sources
 from pathlier.biomarker.search import Ranks, rank_within_samples, search_memory
 from pathlier.data import Cohort, Contrast, Design, Preset, build_design
 from pathlier.data.arrays import Floats
@@ -34,10 +34,10 @@ NO_PAIRS = (
 )
 
 
-class Fit(NamedTuple):
+class LayerRule(NamedTuple):
     """A rule, and what it was learnt from."""
 
-    source: Source
+    source: Candidates
     features: pd.Index
     design: Design
     rule: Rule
@@ -69,10 +69,10 @@ def train_biomarker(
     design = build_design(cohort, contrast)
     require_patients(design, "The cohort")
     require_comparisons(design, contrast)
-    trainer = Trainer(contrast, design, usable_sources(cohort, design, chosen, platform), chosen, seed, jobs)
+    trainer = Trainer(contrast, design, usable_layers(cohort, design, chosen, platform), chosen, seed, jobs)
     keys = None if genes is None else name_keys(genes, "genes")
     require_features(trainer.sources, keys, chosen.min_features)
-    needed = sum(len(source.features_of(keys)) for source in trainer.sources)
+    needed = sum(int(source.among(keys).sum()) for source in trainer.sources)
     require_memory(
         search_memory(needed, len(design), thread_count(jobs)), "The pair search", "Name one layer, or genes."
     )
@@ -93,30 +93,32 @@ class Trainer:
 
     contrast: Contrast
     design: Design
-    sources: list[Source]
+    sources: list[Candidates]
     options: TrainingOptions
     seed: int
     jobs: Jobs
     _ranks: dict[tuple[str, frozenset[str] | None], Ranks] = field(default_factory=dict)
 
-    def fit(self, training: Design, genes: frozenset[str] | None, *, at_least: int = 2) -> Fit | None:
+    def fit(self, training: Design, genes: frozenset[str] | None, *, at_least: int = 2) -> LayerRule | None:
         """The rule of the best layer with `at_least` features of these genes. None if no layer has a pair."""
         learners = {
             source: learner
             for source in self.sources
-            if len(source.features_of(genes)) >= max(at_least, self.options.min_features)
+            if int(source.among(genes).sum()) >= max(at_least, self.options.min_features)
             and (learner := self._learner(source, genes, training))
         }
-        trials = {}
+        aucs = {}
         if len(learners) > 1 or self.options.k == "auto":
-            trials = {source: learner.trial() for source, learner in learners.items()}
-        for source in sorted(trials, key=lambda each: trials[each].merit, reverse=True) or learners:
-            trial = trials.get(source)
-            if rule := learners[source].rule(int(self.options.k) if trial is None else trial.k):
-                return Fit(source, source.features_of(genes), learners[source].design, rule)
+            aucs = {source: learner.held_out_auc() for source, learner in learners.items()}
+        for source in sorted(aucs, key=lambda each: aucs[each].merit, reverse=True) or learners:
+            held_out_auc = aucs.get(source)
+            if rule := learners[source].rule(int(self.options.k) if held_out_auc is None else held_out_auc.k):
+                return LayerRule(source, source.features[source.among(genes)], learners[source].design, rule)
         return None
 
-    def biomarker(self, fit: Fit, curve: Curve = UNCALIBRATED, pathways: tuple[str, ...] = ()) -> Biomarker:
+    def biomarker(
+        self, fit: LayerRule, curve: Curve = UNCALIBRATED, pathways: tuple[str, ...] = ()
+    ) -> Biomarker:
         rule, design = fit.rule, fit.design
         pairs = [
             {
@@ -151,8 +153,8 @@ class Trainer:
                 side: {"name": name, "values": values, "training_samples": int(members.sum())}
                 for side, (name, values, members) in classes.items()
             },
-            "layer": fit.source.name,
-            "level": "probe" if fit.source.is_probes else "gene",
+            "layer": fit.source.layer.name,
+            "level": "probe" if fit.source.gene_layer else "gene",
             "pathways": pathways,
             "cutoff": rule.cutoff,
             "min_pairs": math.ceil(len(pairs) / 2),
@@ -162,16 +164,16 @@ class Trainer:
         }
         return Biomarker(ModelFile.model_validate(record))
 
-    def _learner(self, source: Source, genes: frozenset[str] | None, training: Design) -> Learner | None:
+    def _learner(self, source: Candidates, genes: frozenset[str] | None, training: Design) -> Learner | None:
         """None where the training samples of this layer lack a class."""
-        own = training.take(training.measured[training.layers.index(source.name)])
+        own = training.take(training.measured[training.layers.index(source.layer.name)])
         if own.is_case.all() or not own.is_case.any():
             return None
-        if (source.name, genes) not in self._ranks:
-            values = source.matrix.aligned(source.features_of(genes), self.design.samples)
-            self._ranks[source.name, genes] = rank_within_samples(values.T, self.jobs)
+        if (source.layer.name, genes) not in self._ranks:
+            values = source.take(source.among(genes)).padded()
+            self._ranks[source.layer.name, genes] = rank_within_samples(values.T, self.jobs)
         rows = self.design.samples.get_indexer(own.samples)
-        return Learner(self._ranks[source.name, genes], rows, own, self.options, self.seed, self.jobs)
+        return Learner(self._ranks[source.layer.name, genes], rows, own, self.options, self.seed, self.jobs)
 
 
 def measured(model: Biomarker, cohort: Cohort, samples: pd.Index) -> pd.DataFrame:
@@ -180,12 +182,12 @@ def measured(model: Biomarker, cohort: Cohort, samples: pd.Index) -> pd.DataFram
     return pd.DataFrame(values, model.features, samples)
 
 
-def scaled_scores(model: Biomarker, fit: Fit, cohort: Cohort, samples: pd.Index) -> Floats:
+def scaled_scores(model: Biomarker, fit: LayerRule, cohort: Cohort, samples: pd.Index) -> Floats:
     """The scores of a fit's model in units of its spread, and NaN where it gives no call."""
     return np.asarray(model.calls(measured(model, cohort, samples))["score"] / fit.rule.spread)
 
 
-def calibration(scores: Floats, training: Design, fit: Fit) -> Curve:
+def calibration(scores: Floats, training: Design, fit: LayerRule) -> Curve:
     """The curve for a fit, from the held-out `scaled_scores` of the training samples."""
     design, scores = fit.design, scores[training.samples.get_indexer(fit.design.samples)]
     known = ~np.isnan(scores)

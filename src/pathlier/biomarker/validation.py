@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from pathlier.biomarker.candidates import name_keys
 from pathlier.biomarker.model import Biomarker
 from pathlier.biomarker.options import BiomarkerOptions
-from pathlier.biomarker.pools import name_keys
-from pathlier.biomarker.training import NO_PAIRS, Fit, Trainer, calibration, scaled_scores
+from pathlier.biomarker.training import NO_PAIRS, LayerRule, Trainer, calibration, scaled_scores
 from pathlier.data import Cohort, Design, GeneSets
 from pathlier.data.arrays import Ints
 from pathlier.errors import InputError
@@ -29,12 +29,12 @@ _PROGRESS = "Validating the biomarker"
 class Choice(NamedTuple):
     """A fit, its pathways, and their row of the ranking if they came from one."""
 
-    fit: Fit
+    fit: LayerRule
     pathways: tuple[str, ...]
     ranking: pd.Series | None = None
 
 
-class Development(NamedTuple):
+class CrossValidation(NamedTuple):
     """The final test, and the tests of the folds.
 
     Attributes:
@@ -56,6 +56,7 @@ class Chooser:
     options: BiomarkerOptions
     gene_sets: GeneSets | None
     rank_pathways: RankPathways | None
+    ranking: pd.DataFrame | None
 
     def choose(self, training: Design) -> Choice | None:
         if self.options.whole_genome or self.options.pathways:
@@ -66,7 +67,8 @@ class Chooser:
                 "There is no way to rank pathways. Give rank_pathways, pathways or whole_genome."
             )
         with listening(None):
-            ranking = self.rank_pathways(training)
+            known = self.ranking if training is self.trainer.design else None
+            ranking = self.rank_pathways(training) if known is None else known
         for _, row in ranking.drop_duplicates("pathway").iterrows():
             genes = genes_of(self.gene_sets, (row["pathway"],))
             if fit := self.trainer.fit(training, genes, at_least=MIN_RANKED_FEATURES):
@@ -81,7 +83,9 @@ def genes_of(gene_sets: GeneSets | None, pathways: tuple[str, ...]) -> frozenset
     return name_keys([gene for name in pathways for gene in gene_sets[name]], "genes")
 
 
-def develop(cohort: Cohort, training: Design, splits: list[Split], chooser: Chooser) -> Development:
+def cross_validate(
+    cohort: Cohort, training: Design, splits: list[Split], chooser: Chooser
+) -> CrossValidation:
     """Train the final test, and calibrate it on folds that knew nothing of its choices."""
     report_progress(_PROGRESS, 0, len(splits) + 1)
     final = chooser.choose(training)
@@ -104,6 +108,6 @@ def develop(cohort: Cohort, training: Design, splits: list[Split], chooser: Choo
         fold_models.append(model)
     report_progress(_PROGRESS, len(splits) + 1, len(splits) + 1)
     curve = calibration(scores, training, final.fit)
-    return Development(
+    return CrossValidation(
         final, chooser.trainer.biomarker(final.fit, curve, final.pathways), fold_of, fold_models
     )
