@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pathlier.data import Cohort, Contrast, Design, GeneSetsLike, Preset, build_design
+from pathlier.data import Cohort, Contrast, Design, GeneSetsLike, Note, Preset, build_design
 from pathlier.data.arrays import Floats, Ints
 from pathlier.inference.adjustment import false_discovery_rate, is_finding
 from pathlier.inference.permutations import resolution_note
 from pathlier.inference.seeds import stream
 from pathlier.memory import require_memory
-from pathlier.outliers.calibrated import PermutationTest, permutation_test
+from pathlier.outliers.calibrated import PathwayTest, permutation_test
 from pathlier.outliers.details import control_matches, describe
 from pathlier.outliers.diagnostics import bonferroni_error_rate, null_histograms, random_sets_passing
 from pathlier.outliers.drugs import match_drug_targets, targets_hit
@@ -166,7 +166,7 @@ def _findings_facts(
     table: pd.DataFrame,
     data: Measurements,
     pathways: Pathways,
-    test: PermutationTest | None,
+    test: PathwayTest | None,
     options: OutlierOptions,
     seed: int,
 ) -> dict[str, Any]:
@@ -189,31 +189,31 @@ def _findings_facts(
 
 def _notes(
     data: Measurements, pathways: Pathways, facts: dict[str, Any], options: OutlierOptions
-) -> list[str]:
+) -> list[Note]:
     notes = []
     if control_matches(data) is None:
-        notes.append("The controls lack the layers that the cases have, so their hits are left empty.")
+        text = "The controls lack the layers that the cases have, so their hits are left empty."
+        notes.append(Note("controls_lack_layers", "info", text))
     if options.permutations and (note := resolution_note(data.design, options.permutations)):
         notes.append(note)
     if facts["genome_wide"]:
-        notes.append(
+        text = (
             f"The groups differ genome-wide: {facts['random_sets_passing']:.0%} of random gene sets have "
             "p_value <= 0.05. A small p_value alone says little about a pathway, so read p_specific."
         )
+        notes.append(Note("genome_wide", "warning", text))
     if options.rule == "bonferroni":
-        rate = facts["bonferroni_error_rate"]
-        where = (
-            "over 90% of runs on its authors' data" if rate is None else f"{rate:.0%} of runs on this cohort"
-        )
-        notes.append(
-            f"Significance follows the published rule. With shuffled labels it reports a pathway in {where}, "
-            "where a calibrated test would in 5%."
-        )
+        text = "Significance follows the published rule, which also finds pathways in noise."
+        if (rate := facts["bonferroni_error_rate"]) is not None:
+            text += f" With shuffled labels it reports a pathway in {rate:.0%} of runs on this cohort."
+        notes.append(Note("published_rule", "warning", text))
     elif not options.permutations:
-        notes.append("No permutations were run, so nothing is marked significant and rows follow p_wilcoxon.")
+        text = "No permutations were run, so nothing is marked significant and rows follow p_wilcoxon."
+        notes.append(Note("no_permutations", "warning", text))
     if n_broad := int((pathways.sizes > 0.8 * len(data.genes)).sum()):
-        notes.append(
+        text = (
             f"Gene sets that hold over 80% of the measured genes: {n_broad}. They have few other genes to "
             "stand out from, so read their p_value, or measure more genes."
         )
+        notes.append(Note("broad_sets", "warning", text, n_sets=n_broad))
     return notes

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pathlier.data.arrays import Bools, Floats, Ints
-from pathlier.inference.adjustment import LEVEL, null_p, permutation_p, tie_floor
+from pathlier.inference.adjustment import LEVEL, MaxStatistic, permutation_p, tie_floor
 from pathlier.inference.permutations import permute
 from pathlier.inference.random_sets import gene_classes
 from pathlier.outliers.measurements import Measurements
@@ -19,7 +19,7 @@ from pathlier.parallel import Jobs, iter_chunks, single_threaded_blas
 
 
 @dataclass(frozen=True, eq=False)
-class PermutationTest:
+class PathwayTest:
     """The outcome of the permutations, for the tested sets.
 
     Attributes:
@@ -51,7 +51,7 @@ def permutation_test(
     *,
     test_genes: bool = False,
     label: str | None = None,
-) -> PermutationTest:
+) -> PathwayTest:
     count, real = options.permutations, data.design.is_case[None]
     n_pilot = min(max(count // 2, 512), 2048)
     pilot, labels = np.split(data.design.is_case[permute(data.design, n_pilot + count, seed)], [n_pilot])
@@ -66,15 +66,16 @@ def permutation_test(
         maxima.append(batch[0])
         sets_reached, genes_reached = sets_reached + batch[1], genes_reached + batch[2]
 
-    evidence, null = _common_scale(observed, np.hstack(maxima))
+    family = MaxStatistic(observed.max(axis=(1, 2)), np.hstack(maxima))
+    evidence = family.evidence(tie_floor(observed))
     p_value = permutation_p(sets_reached, count)
-    p_adjusted = np.maximum(null_p(evidence, null), p_value)
+    p_adjusted = np.maximum(family.p_adjusted(observed), p_value)
     gene_p = permutation_p(genes_reached, count) if test_genes else None
-    return PermutationTest(statistics, labels, observed, evidence, p_adjusted, p_value, gene_parts, gene_p)
+    return PathwayTest(statistics, labels, observed, evidence, p_adjusted, p_value, gene_parts, gene_p)
 
 
 def judge_specificity(
-    test: PermutationTest, data: Measurements, membership: csr_array, seed: int
+    test: PathwayTest, data: Measurements, membership: csr_array, seed: int
 ) -> tuple[Ints, Floats, Floats]:
     """Directions x sets: the statistic that speaks for each row, with its p_specific and its excess.
 
@@ -96,16 +97,3 @@ def _test_batch(
     z, genes_reached = statistics.evaluate(labels, gene_bars)
     sets_reached = np.count_nonzero((z >= set_bars[:, :, None]).any(axis=0), axis=2)
     return z.max(axis=(1, 2)), sets_reached, genes_reached
-
-
-def _common_scale(observed: Floats, maxima: Floats) -> tuple[Floats, Floats]:
-    """Standardise each statistic by the distribution of its maximum over the sets (statistics x labellings).
-
-    Each then gets a like share of the error rate, whatever its tail. Unlike a minimum of p-values, the scale
-    is continuous, so the observed labels can come first outright in a design with few labellings. They are
-    pooled with the others, which keeps the test exact.
-    """
-    pooled = np.column_stack([maxima, observed.max(axis=(1, 2))])
-    centre, spread = pooled.mean(axis=1), np.maximum(pooled.std(axis=1), 0.05)
-    evidence = ((tie_floor(observed).T - centre) / spread).T
-    return evidence, ((maxima.T - centre) / spread).max(axis=1)

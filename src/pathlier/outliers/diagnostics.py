@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from pathlier.data.arrays import Bools
 from pathlier.inference.adjustment import LEVEL
 from pathlier.inference.seeds import stream
-from pathlier.outliers.calibrated import PermutationTest, permutation_test
+from pathlier.outliers.calibrated import PathwayTest, permutation_test
 from pathlier.outliers.details import N_BEST
 from pathlier.outliers.measurements import Measurements
 from pathlier.outliers.options import OutlierOptions
@@ -44,7 +44,7 @@ def random_sets_passing(data: Measurements, in_finding: Bools, options: OutlierO
     return float((test.p_value <= LEVEL).any(axis=0).mean())
 
 
-def bonferroni_error_rate(test: PermutationTest, pathways: Pathways) -> float:
+def bonferroni_error_rate(test: PathwayTest, pathways: Pathways) -> float:
     """The share of up to 512 label permutations in which the published rule passes a pathway."""
     raw = replace(test.statistics.walks, expected=np.empty(0, np.float32))
     labels = test.labels[:512]
@@ -56,7 +56,7 @@ def bonferroni_error_rate(test: PermutationTest, pathways: Pathways) -> float:
     return float(np.mean(alarms))
 
 
-def null_histograms(table: pd.DataFrame, pathways: Pathways, test: PermutationTest | None) -> pd.DataFrame:
+def null_histograms(table: pd.DataFrame, pathways: Pathways, test: PathwayTest | None) -> pd.DataFrame:
     """The `nulls` table for the best rows of `ranked_pathways`, from up to 2,048 permutations."""
     bins = []
     if test is not None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pathlier.data import Cohort, Design, Layer
+from pathlier.data import Cohort, Design, Layer, Note
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.data.outcomes.base import MIN_CLASS_SIZE
 from pathlier.errors import InputError, suggestion
@@ -107,6 +107,7 @@ class Measurements:
             for view in sorted(self.layers, key=lambda view: bits[view.layer.name])
         }
         return {
+            "outcome": self.design.facts(),
             "layers": layers,
             "cases": self.design.samples[self.design.is_case].tolist(),
             "n_controls": int((~self.design.is_case).sum()),
@@ -127,8 +128,9 @@ def gather(cohort: Cohort, design: Design, options: OutlierOptions, *, to_test: 
         raise InputError(f"Outlier analysis takes up to {MAX_SAMPLES:,} samples, not {len(design):,}.")
     notes = []
     if options.shared_samples and (n_partial := int((~design.measured.all(axis=0)).sum())):
-        design = _shared_samples(design)
-        notes.append(f"Samples left out because they lack a layer: {n_partial:,}.")
+        partial, design = design.samples[~design.measured.all(axis=0)].tolist(), _shared_samples(design)
+        text = f"Samples left out because they lack a layer: {n_partial:,}."
+        notes.append(Note("samples_not_used", "info", text, samples=partial, reason="lacks a layer"))
     if to_test and options.permutations and options.rule == "calibrated":
         design = testable(design)
 
@@ -145,8 +147,9 @@ def gather(cohort: Cohort, design: Design, options: OutlierOptions, *, to_test: 
 
     is_kept: Bools = coverage.max(axis=0) >= 0
     if options.complete_genes and (n_incomplete := int(is_kept.sum() - is_complete.all(axis=0).sum())):
-        is_kept = is_complete.min(axis=0)
-        notes.append(f"Genes left out because a layer lacks them or has missing values: {n_incomplete:,}.")
+        lost, is_kept = cohort.genes[is_kept & ~is_complete.all(axis=0)].tolist(), is_complete.min(axis=0)
+        text = f"Genes left out because a layer lacks them or has missing values: {n_incomplete:,}."
+        notes.append(Note("genes_left_out", "info", text, genes=lost, reason="not complete in every layer"))
         if not is_kept.any():
             raise InputError(
                 "No gene is complete in every layer, as the published analysis needs. "

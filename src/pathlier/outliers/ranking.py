@@ -12,7 +12,7 @@ from pathlier.data import GeneSets, GeneSetsLike
 from pathlier.data.arrays import Array, Ints
 from pathlier.data.gene_sets import MIN_SET_SIZE
 from pathlier.inference.adjustment import LEVEL, false_discovery_rate, is_finding
-from pathlier.outliers.calibrated import PermutationTest, judge_specificity
+from pathlier.outliers.calibrated import PathwayTest, judge_specificity
 from pathlier.outliers.hits import in_both_directions
 from pathlier.outliers.measurements import Measurements
 from pathlier.outliers.options import Rule
@@ -61,7 +61,7 @@ def ranked_pathways(
     data: Measurements,
     pathways: Pathways,
     counts: Ints | None,
-    test: PermutationTest | None,
+    test: PathwayTest | None,
     rule: Rule,
     seed: int,
 ) -> pd.DataFrame:

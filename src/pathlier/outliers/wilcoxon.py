@@ -4,11 +4,14 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtr
 
+from pathlier.data import Note
 from pathlier.data.arrays import Floats, Ints
 from pathlier.data.gene_sets import MIN_SET_SIZE
 from pathlier.inference.adjustment import bonferroni
 
-UNCALIBRATED_NOTE = "These are the published p-values, which also find pathways in noise."
+UNCALIBRATED_NOTE = Note(
+    "published_rule", "warning", "These are the published p-values, which also find pathways in noise."
+)
 
 
 def wilcoxon_p(counts: Ints, membership: csr_array) -> Floats:
