@@ -8,6 +8,7 @@ import pandas as pd
 from pathlier.data import Layer
 from pathlier.parallel import slices
 from pathlier.prepare.collapse import row_moments
+from pathlier.prepare.depth import CORRECTED_KINDS, DepthCorrection
 from pathlier.prepare.profiles import sample_profiles
 
 _CANDIDATE_GENES = 2000
@@ -35,6 +36,8 @@ def duplicate_samples(layers: Iterable[Layer]) -> tuple[tuple[str, ...], ...]:
 
 def _duplicate_pairs(layer: Layer) -> Iterator[tuple[str, str]]:
     values = layer.values[:: max(1, len(layer.values) // _CANDIDATE_GENES)]
+    if layer.kind in CORRECTED_KINDS and (depth := DepthCorrection.fit(values)):
+        values = depth.apply(values)
     values = values[np.argsort(-row_moments(values)[2], kind="stable")[:_COMPARED_GENES]]
     # Different tumours can have the same few mutations or calls.
     is_telling = (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0) >= _MIN_DISTINCT_VALUES
