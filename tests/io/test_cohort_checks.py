@@ -37,6 +37,12 @@ def test_identical_and_near_identical_samples_are_grouped(rng, expression):
     assert "S02 = S03" in logged(cohort, "warning")
 
 
+def test_a_tumour_sequenced_again_at_another_depth_is_found(rng):
+    means = 2 ** (rng.normal(3, 3, (2000, 1)) + rng.normal(0, 0.7, (2000, 30)))
+    counts = rng.poisson(np.column_stack([means, 2 * means[:, 0]]))
+    assert read_cohort({"expression": frame(np.log2(counts + 1))}).duplicates == (("S00", "S30"),)
+
+
 def test_groups_of_different_layers_join(expression, copy_number):
     expression[:, 1], copy_number[:, 2] = expression[:, 0], copy_number[:, 1]
     cohort = read_cohort({"expression": frame(expression), "copy_number": frame(copy_number)})
