@@ -35,7 +35,7 @@ def test_the_tutorial_runs(tmp_path, monkeypatch):
 
 def test_the_example_study_file_is_valid(tmp_path):
     (tmp_path / "study.toml").write_text(blocks("commands.md", "toml")[0])
-    assert load_settings(tmp_path / "study.toml", {}).contrast().label == "status"
+    assert load_settings(tmp_path / "study.toml", {}).outcome().label == "status"
 
 
 def test_every_flag_key_and_public_name_is_documented():

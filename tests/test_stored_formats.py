@@ -22,7 +22,7 @@ def results(stored, tmp_path):
 
 def test_a_study_file_keeps_its_meaning(stored):
     settings = load_settings(stored / "study.toml", {})
-    assert settings.contrast() == pathlier.Contrast("status", "diagnosis", "remission", patient="patient_id")
+    assert settings.outcome() == pathlier.Contrast("status", "diagnosis", "remission", patient="patient_id")
     assert settings.reading.probe_maps == {"methylation": stored / "probe_map.tsv"}
     assert settings.external["second_hospital"].samples == (stored / "second" / "clinical.tsv",)
 

@@ -11,12 +11,13 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from pathlier.errors import InputError, listing
 
 MANIFEST = "pathlier-files.json"
+_LOCK = ".pathlier.lock"
 
 _log = logging.getLogger(__name__)
 
@@ -59,6 +60,16 @@ def check_free(folder: Path, names: Iterable[str]) -> None:
         )
 
 
+def check_unchanged(folder: Path, is_wanted: Callable[[str], bool]) -> None:
+    """Raise `InputError` if any of these files is no longer as pathlier wrote it."""
+    wanted = {name for name, _ in _listed_files(folder) if is_wanted(name)}
+    if changed := wanted - _own_files(folder).keys():
+        raise InputError(
+            f"{folder} is not a whole result folder: {listing(sorted(changed))} changed or went missing "
+            "since pathlier wrote it. Restore the original, or run the study again into another folder."
+        )
+
+
 class Staging:
     """A place for new files, `path`. On leaving the `with` block it is removed, unless `worth_keeping`."""
 
@@ -75,10 +86,16 @@ class Staging:
     def __exit__(self, *_: object) -> None:
         if not self.worth_keeping:
             shutil.rmtree(self.path, ignore_errors=True)
-            if self._made_folder:
-                _remove_if_empty(self.folder)
+            if self._made_folder and {file.name for file in self.folder.iterdir()} <= {_LOCK}:
+                shutil.rmtree(self.folder, ignore_errors=True)
         else:
             _log.warning("What finished is kept in %s.", self.path)
+
+    def exclusive(self) -> AbstractContextManager[object]:
+        """Keeps other pathlier processes from looking into the folder, or publishing to it, meanwhile."""
+        from filelock import FileLock
+
+        return FileLock(self.folder / _LOCK)
 
     def publish(self, *, last: str, outdates: Callable[[str], bool] = lambda _: False) -> None:
         """Move the new files into the folder, and remove those of pathlier's that they outdate.
@@ -112,14 +129,19 @@ class Staging:
         draft.replace(self.folder / MANIFEST)
 
 
-def _own_files(folder: Path) -> dict[str, str]:
+def _listed_files(folder: Path) -> list[tuple[str, str]]:
     if not (folder / MANIFEST).exists():
-        return {}
+        return []
     try:
-        listed = json.loads((folder / MANIFEST).read_bytes())["sha256"]
-        paths = [(name, folder.resolve() / name, digest) for name, digest in listed]
+        return [
+            (str(name), digest) for name, digest in json.loads((folder / MANIFEST).read_bytes())["sha256"]
+        ]
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{folder / MANIFEST} is damaged. Choose another folder with --out.") from None
+
+
+def _own_files(folder: Path) -> dict[str, str]:
+    paths = [(name, folder.resolve() / name, digest) for name, digest in _listed_files(folder)]
     return {
         name: digest
         for name, path, digest in paths

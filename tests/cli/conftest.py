@@ -51,7 +51,8 @@ def inputs(tmp_path_factory):
 @pytest.fixture(scope="session")
 def flags(inputs):
     layers = [f"--layer={name}={inputs / name}.tsv" for name in ("expression", "methylation")]
-    return [*layers, f"--samples={inputs}/samples.tsv", "--label=group", "--case=case", "--permutations=200"]
+    (inputs / "study.toml").write_text('label = "group"\npermutations = 200\n')
+    return [*layers, f"--samples={inputs}/samples.tsv", "--case=case", inputs / "study.toml"]
 
 
 @pytest.fixture(scope="session")

@@ -24,6 +24,11 @@ def refusal(pathlier_command, tmp_path, *arguments):
         (["--control", "healthy"], "'healthy'"),
         (["--strata", "batch"], "'batch'"),
         (["--only", "arm=z"], "'z'"),
+        (["--strata", "batch", "--strata", "arm"], "'batch'"),
+        (["--seed", "1", "--seed", "2"], "--seed: it is given twice"),
+        (["--classes", "arm"], "two outcomes"),
+        (["--adjust", "group"], "covariate 'group' fixes the outcome"),
+        (["--adjust", "arm", "--preset", "paper"], "--preset paper needs two groups"),
         (["--pathway", "HALLMARK_NOTCH_SIGNALLING"], "HALLMARK_NOTCH_SIGNALING"),
         (["--offset", "protein=1"], "protein"),
         (["--alpha", "5"], "alpha"),
@@ -67,7 +72,7 @@ def test_check_says_what_it_understood(pathlier_command, flags):
     assert status == 0
     assert "expression.tsv" in out
     assert "12 samples whose arm is not" in out
-    assert "methylation: 12 cases and 12 controls" in out
+    assert "methylation: case (12 samples) against control (12)" in out
 
 
 def test_check_offers_columns_when_there_is_no_label(pathlier_command, flags):
@@ -76,4 +81,4 @@ def test_check_offers_columns_when_there_is_no_label(pathlier_command, flags):
 
 def test_check_refuses_what_run_would(pathlier_command, flags):
     status, out, err = pathlier_command("check", *flags, "--drug-targets", "absent.tsv")
-    assert (status, "18 cases" in out, "absent.tsv" in err) == (2, True, True)
+    assert (status, "case (18 samples)" in out, "absent.tsv" in err) == (2, True, True)

@@ -97,6 +97,29 @@ def test_analyses_of_one_study_gather_in_a_folder_and_another_study_is_refused(
     assert (tmp_path / "report.html").read_text() == "cohort outliers graph"
 
 
+def test_a_run_that_finishes_into_the_folder_meanwhile_is_kept(
+    pathlier_command, flags, tmp_path, monkeypatch
+):
+    analyse = pathlier.graph_analysis
+
+    def with_a_rival(*arguments, **options):
+        assert pathlier_command("outliers", *flags, "--out", tmp_path).status == 0
+        return analyse(*arguments, **options)
+
+    monkeypatch.setattr("pathlier.graph.analysis.graph_analysis", with_a_rival)
+    assert pathlier_command("graph", *flags, "--out", tmp_path).status == 0
+    assert {"outliers", "graph"} <= pathlier.load_study(tmp_path).results().keys()
+
+
+def test_a_table_cut_short_does_not_open(pathlier_command, flags, tmp_path):
+    pathlier_command("outliers", *flags, "--out", tmp_path)
+    table = tmp_path / "outliers" / "pathways.tsv"
+    table.write_text("".join(table.read_text().splitlines(keepends=True)[:20]))
+    status, _, err = pathlier_command("report", tmp_path)
+    assert status == 2
+    assert "'outliers/pathways.tsv' changed" in err
+
+
 def test_without_out_each_run_gets_a_new_folder(pathlier_command, flags, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for _ in range(2):

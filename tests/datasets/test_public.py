@@ -86,7 +86,7 @@ def serve_tcga(mirror, code, stage_column):
 
 def fetched_design(name, mirror):
     settings = load_settings(fetch(name, mirror=mirror.url), {})
-    return build_design(read_cohort_files(settings, 1), settings.contrast())
+    return build_design(read_cohort_files(settings, 1), settings.outcome())
 
 
 @pytest.mark.parametrize(

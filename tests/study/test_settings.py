@@ -44,13 +44,13 @@ def test_paths_start_from_the_files_own_folder(study_file):
 def test_flags_override_key_by_key(study_file):
     settings = load_settings(study_file, {"seed": 5, "outliers": {"alpha": 0.1}, "samples": ["other.tsv"]})
     assert (settings.seed, settings.samples) == (5, (Path("other.tsv"),))
-    assert settings.outliers == {"alpha": 0.1, "caller": "fence"}
+    assert settings.analyses["outliers"] == {"alpha": 0.1, "caller": "fence"}
 
 
 def test_a_further_set_takes_the_studys_column(study_file):
     settings = load_settings(study_file, {})
-    assert settings.contrast() == Contrast("stage", ["III", "4"])
-    further = settings.further_sets["relapse"].contrast(settings.contrast())
+    assert settings.outcome() == Contrast("stage", ["III", "4"])
+    further = settings.further_sets["relapse"].outcome(settings)
     assert further == Contrast("stage", "relapse", "remission")
 
 

@@ -7,22 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pathlier.cli.console import reporting
+from pathlier.study.methods import ANALYSES
 
 if TYPE_CHECKING:
     from pathlier.study.settings import StudySettings
 
 Flags = dict[str, Any]
-
-
-def dispatch(flags: Flags, command_line: str) -> int:
-    """Run the command that the parsed flags name. Returns the exit status."""
-    name = flags.pop("command")
-    if name == "demo":
-        return _demo(flags, command_line)
-    if name in ("run", "outliers", "graph", "biomarker"):
-        return _run(_settings(flags), name, command_line)
-    {"predict": _predict, "check": _check, "fetch": _fetch, "report": _report}[name](flags)
-    return 0
 
 
 def _settings(flags: Flags) -> StudySettings:
@@ -41,20 +31,19 @@ def _settings(flags: Flags) -> StudySettings:
     return load_settings(file, nested)
 
 
-def _run(settings: StudySettings, name: str, command_line: str) -> int:
+def run(analyses: list[str], flags: Flags, command_line: str) -> int:
     from pathlier.study.batch import run_to_folder
-    from pathlier.study.plan import ANALYSES
     from pathlier.study.results import REPORT
 
     with reporting():
-        study, folder = run_to_folder(settings, ANALYSES if name == "run" else [name], command_line)
+        study, folder = run_to_folder(_settings(flags), analyses, command_line)
     print(*study.headlines(), f"Report: {folder / REPORT}", sep="\n")
     for message in study.failures.values():
         print(f"pathlier: {message}", file=sys.stderr)
     return 1 if study.failures else 0
 
 
-def _demo(flags: Flags, command_line: str) -> int:
+def demo(flags: Flags, command_line: str) -> int:
     from pathlier.study.demo import write_demo
 
     given = _settings({**flags, "study": None})
@@ -63,10 +52,10 @@ def _demo(flags: Flags, command_line: str) -> int:
     print(f"SIMULATED cohort, written with its settings to {study_file}. Planted in the cases:")
     for pathway, effect in simulation.planted.items():
         print(f"  {pathway}: {effect.describe()}", flush=True)
-    return _run(_settings({**flags, "study": study_file}), "run", command_line)
+    return run(list(ANALYSES), {**flags, "study": study_file}, command_line)
 
 
-def _predict(flags: Flags) -> None:
+def predict(flags: Flags, _: str) -> None:
     from pathlier.study.prediction import predict_file
     from pathlier.study.tables import write_table
 
@@ -77,22 +66,22 @@ def _predict(flags: Flags) -> None:
         write_table(performance, sys.stderr)
 
 
-def _check(flags: Flags) -> None:
+def check(flags: Flags, _: str) -> None:
     from pathlier.study.checking import describe_inputs
 
     for line in describe_inputs(_settings(flags)):
         print(line, flush=True)
 
 
-def _fetch(flags: Flags) -> None:
-    from pathlier.datasets.public import fetch
+def fetch(flags: Flags, _: str) -> None:
+    from pathlier.datasets import public
 
     with reporting():
-        path = fetch(**flags)
+        path = public.fetch(**flags)
     print(path)
 
 
-def _report(flags: Flags) -> None:
+def report(flags: Flags, _: str) -> None:
     from pathlier.study.results import redraw_report
 
     with reporting():

@@ -15,16 +15,14 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    flags = vars(build_parser().parse_args(arguments or ["--help"]))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as in the result files, whatever the locale
     # pathlier's own threads do the parallel work, and BLAS starts faster without its pool.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # imports and figures make many objects and little garbage
+    flags = vars(build_parser().parse_args(arguments or ["--help"]))
     try:
-        from pathlier.cli import commands
-
-        return commands.dispatch(flags, shlex.join(["pathlier", *arguments]))
+        return flags.pop("run")(flags, shlex.join(["pathlier", *arguments])) or 0
     except InputError as error:
         return _stop(str(error), BAD_INPUT)
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants

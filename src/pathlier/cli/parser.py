@@ -1,54 +1,113 @@
-"""The commands."""
+"""The commands. A command's flags are made only when it is used, so that the others cost no imports."""
+
+from __future__ import annotations
 
 import argparse
-from typing import NoReturn
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn
 
 import pathlier
-from pathlier.cli import flags
+from pathlier.cli import commands
+from pathlier.cli.flags import Once
+from pathlier.study.methods import ANALYSES, METHODS
 
 
 class _Parser(argparse.ArgumentParser):
+    add_flags: Callable[[argparse.ArgumentParser], None] | None = None
+
+    def parse_known_args(self, *arguments: Any, **keywords: Any) -> Any:
+        if self.add_flags is not None:
+            self.add_flags(self)
+            self.add_flags = None
+        return super().parse_known_args(*arguments, **keywords)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"pathlier: {message}. See `{self.prog} --help`.\n")
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """Only the flags that were given appear in the parsed namespace, so a `study.toml` can fill the rest."""
+    """Only the flags that were given appear in the parsed namespace, so a `study.toml` can fill the rest.
+
+    The namespace's `run` is the function that takes those flags and the command line.
+    """
     parser = _Parser(prog="pathlier", description=pathlier.__doc__, epilog="Start with: pathlier demo")
     parser.add_argument("--version", action="version", version=f"pathlier {pathlier.__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND", title="commands")
-    analysis = (flags.add_inputs, flags.add_groups, flags.add_reading, flags.add_running)
-    everything = (*analysis, flags.add_outliers, flags.add_graph, flags.add_biomarker)
-    for name, summary, groups in (
-        ("demo", "Simulate a cohort with planted pathways, and run the study on it", [flags.add_running]),
-        (
-            "run",
-            "The whole study: outliers, graph, biomarker and report",
-            everything,
-        ),
-        (
-            "outliers",
-            "Which pathways are deregulated, and what is hit in each patient",
-            [*analysis, flags.add_outliers],
-        ),
-        (
-            "graph",
-            "Which pathways predict the group, and what combining layers adds",
-            [*analysis, flags.add_graph],
-        ),
-        ("biomarker", "Train and validate a gene-pair test", [*analysis, flags.add_biomarker]),
-        ("predict", "Call new samples with a saved test; prints a TSV", [flags.add_prediction]),
-        ("check", "Read the inputs and say what was understood; compute nothing", everything),
-        ("fetch", "Download a public cohort, gene set collection or the HGNC table", [flags.add_fetching]),
-        ("report", "Draw the report of a saved result folder again", [flags.add_redrawing]),
-    ):
-        command = commands.add_parser(
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND", title="commands")
+
+    def add(name: str, summary: str, add_flags: Callable[..., None], run: Callable[..., int | None]) -> None:
+        command = subparsers.add_parser(
             name,
             help=summary,
             description=f"{summary}.",
             argument_default=argparse.SUPPRESS,
             allow_abbrev=False,
         )
-        for add_flags in groups:
-            add_flags(command)
+        command.add_flags = add_flags
+        command.set_defaults(run=run)
+
+    def add_study(name: str, summary: str, analyses: list[str]) -> None:
+        add(name, summary, partial(_study, analyses), partial(commands.run, analyses))
+
+    add("demo", "Simulate a cohort with planted pathways, and run the study on it", _demo, commands.demo)
+    add_study("run", f"The whole study: {', '.join(ANALYSES)} and report", list(ANALYSES))
+    for name in ANALYSES:
+        add_study(name, METHODS[name].summary, [name])
+    add("predict", "Call new samples with a saved test; prints a TSV", _predict, commands.predict)
+    add(
+        "check",
+        "Read the inputs and say what was understood",
+        partial(_study, list(ANALYSES)),
+        commands.check,
+    )
+    add("fetch", "Download a public cohort, gene set collection or the HGNC table", _fetch, commands.fetch)
+    add("report", "Draw the report of a saved result folder again", _report, commands.report)
     return parser
+
+
+def _study(analyses: list[str], parser: argparse.ArgumentParser) -> None:
+    from pathlier.cli.study_flags import add_study
+
+    add_study(parser, analyses)
+
+
+def _demo(parser: argparse.ArgumentParser) -> None:
+    from pathlier.cli.study_flags import add_running
+
+    add_running(parser)
+
+
+def _predict(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help="A model.json.")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="New samples: one or many, in rows or columns."
+    )
+    parser.add_argument("--votes", action="store_true", help="Add a column with each pair's vote.")
+    add = partial(parser.add_argument_group("reading").add_argument, action=Once)
+    add("--hgnc", metavar="FILE", type=Path, help="The HGNC table, for other IDs or outdated symbols.")
+    add("--probe-map", metavar="FILE", type=Path, help="Each probe's gene, where FILE has probes.")
+    add("--sheet", metavar="NAME", help="The sheet of a workbook.")
+    add("--id-column", metavar="NAME", help="The column that names FILE's rows.")
+    add("--samples-in", choices=["rows", "columns"], help="The side of FILE that has the samples.")
+    add = partial(
+        parser.add_argument_group("performance, printed to standard error").add_argument, action=Once
+    )
+    add("--samples", metavar="FILE", type=Path, help="A sample table with the outcome. Default: FILE itself.")
+    add("--label", metavar="COLUMN", help="The outcome's column. Default: that of training.")
+    add("--case", metavar="VALUE", action="append", help="Its value for cases or events. Repeats.")
+    add("--control", metavar="VALUE", action="append", help="Its value for controls. Repeats.")
+    add("--patient", metavar="COLUMN", help="The column that names each sample's patient.")
+
+
+def _fetch(parser: argparse.ArgumentParser) -> None:
+    names = "tcga-CODE (as tcga-coad), target-aml, hgnc, or an MSigDB collection such as kegg or biocarta."
+    parser.add_argument("name", metavar="NAME", help=names)
+    parser.add_argument("--out", action=Once, metavar="DIR", help="Where the study.toml or the file goes.")
+    parser.add_argument(
+        "--mirror", action=Once, metavar="URL", help="A server with each file as URL/HOST/PATH."
+    )
+
+
+def _report(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="A result folder.")

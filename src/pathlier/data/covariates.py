@@ -36,7 +36,8 @@ def as_columns(values: pd.Series) -> Floats:
         codes = pd.factorize(values, sort=True)[0]
         return np.eye(codes.max() + 1)[codes, 1:]
     measured = values.to_numpy(float)
-    return (measured - measured.mean())[:, None] / (measured.std() or 1.0)
+    standard: Floats = (measured - measured.mean()) / (measured.std() or 1.0)
+    return standard[:, None]
 
 
 def require_open_outcome(response: Response, covariates: Mapping[str, Floats], strata: Ints) -> None:

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 
 from pathlier.data.cohort import LogEntry
 from pathlier.data.layer import name_key
+from pathlier.data.options import Shipped
 from pathlier.errors import InputError, listing
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 GeneSetsLike: TypeAlias = Mapping[str, Iterable[str]]
-
-Shipped: TypeAlias = Literal["hallmark", "reactome"]
 
 SHIPPED = get_args(Shipped)
 MIN_SET_SIZE = 5

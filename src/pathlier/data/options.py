@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pathlier.errors import InputError, suggestion
 
 Preset: TypeAlias = Literal["default", "paper"]
+Shipped: TypeAlias = Literal["hallmark", "reactome"]
 
 
 class Options(BaseModel):

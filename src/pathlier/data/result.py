@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from pathlier.data.notes import Note
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result:
@@ -19,12 +21,12 @@ class Result:
     Attributes:
         options: Every option in force, as JSON values.
         facts: Findings that are not tables, as JSON values.
-        notes: What a reader of the tables must know, in sentences.
+        notes: What a reader of the tables must know.
     """
 
     options: dict[str, Any] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def tables(self) -> dict[str, pd.DataFrame]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}

@@ -16,16 +16,22 @@ from pathlier.data.covariates import as_columns, read_covariate, require_open_ou
 from pathlier.data.design import Design
 from pathlier.data.labels import label_key
 from pathlier.data.notes import Note
+from pathlier.data.options import Preset
 from pathlier.data.outcomes.base import MIN_CLASS_SIZE, Outcome, Response, crossed
 from pathlier.errors import InputError, listing
 
 
-def build_design(cohort: Cohort, outcome: Outcome | Design) -> Design:
+def build_design(cohort: Cohort, outcome: Outcome | Design, preset: Preset = "default") -> Design:
     """Apply the outcome, or raise `InputError` where it leaves too little. A built design stays as it is."""
     if isinstance(outcome, Design):
         return outcome
     if not isinstance(outcome, Outcome):
         raise InputError(f"The outcome is {outcome!r}. Give a Contrast, Survival, Classes or Continuous.")
+    if preset == "paper" and not outcome.is_as_published:
+        raise InputError(
+            "--preset paper needs two groups, with no --adjust or --reference: the papers define their "
+            "methods for cases against controls alone. Leave the preset out."
+        )
     table, source = cohort.samples, cohort.source
     samples, response, reasons = outcome.read(table, source)
     left_out: dict[str, str] = dict(zip(reasons.index, reasons, strict=True))

@@ -1,7 +1,7 @@
 """A study from files to a result folder, keeping each analysis as it finishes."""
 
 import logging
-from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,64 +10,63 @@ from pathlier.data import Result
 from pathlier.parallel import connected
 from pathlier.staging import Staging, check_free
 from pathlier.study.inputs import input_checksums, read_plan
+from pathlier.study.methods import ANALYSES, METHODS
+from pathlier.study.plan import Plan
 from pathlier.study.record import is_same_study, run_record
-from pathlier.study.results import (
-    RECORD,
-    REPORT,
-    Study,
-    check_target,
-    load_study,
-    saved_analyses,
-)
-from pathlier.study.running import execute
+from pathlier.study.results import RECORD, REPORT, Study, check_target, load_study, saved_analyses
+from pathlier.study.running import assemble, execute
 from pathlier.study.settings import StudySettings
 
 _log = logging.getLogger(__name__)
 
 
-def run_to_folder(settings: StudySettings, analyses: Sequence[str], command: str) -> tuple[Study, Path]:
+def run_to_folder(settings: StudySettings, analyses: list[str], command: str) -> tuple[Study, Path]:
     """Nothing is written until every input has been read and checked."""
-    folder = settings.out or _unused_folder()
-    check_free(folder, [RECORD, REPORT])
+    check_free(settings.out or Path(), [RECORD, REPORT] if settings.out else [])
     with connected(settings.scheduler, settings.jobs) as jobs:
         plan = read_plan(settings, analyses, jobs)
         plan.check()
         origin = settings.model_dump(mode="json", include={"only", "simulated"})
         run = run_record(plan, input_checksums(settings, plan), command=command, **origin)
         run["options"]["reading"] = settings.reading.model_dump(mode="json")
-        earlier, run = _carried_over(folder, analyses, run)
-        check_target(folder, [*plan.steps(), *earlier])
         for entry in (*plan.cohort.log, *plan.gene_sets.log):
             if entry.action in ("converted", "dropped", "warning"):
                 _log.info("%s, %s: %s", entry.source, entry.action, entry.text)
 
+        folder = settings.out or new_folder("results")
+        _carried_over(folder, plan, run)
         with Staging(folder) as staging:
-            study = execute(plan, run, earlier, keep=lambda so_far: so_far.stage(staging))
-            study.publish(staging, settings.jobs)
+            results, failures = execute(plan, lambda *so_far: assemble(plan, run, *so_far).stage(staging))
+            # Another run may have finished into this folder meanwhile.
+            with staging.exclusive():
+                earlier, both = _carried_over(folder, plan, run)
+                study = assemble(plan, both, earlier | results, failures)
+                study.publish(staging, settings.jobs)
     return study, folder
 
 
-def _unused_folder() -> Path:
-    names = (Path("results" if number == 1 else f"results-{number}") for number in count(1))
-    return next(name for name in names if not name.exists())
+def new_folder(stem: str) -> Path:
+    """Make the first unused of `stem`, `stem-2` and so on, so that no other run can take it."""
+    for number in count(1):
+        with suppress(FileExistsError):
+            (folder := Path(stem if number == 1 else f"{stem}-{number}")).mkdir()
+            break
+    return folder
 
 
-def _carried_over(
-    folder: Path, analyses: Sequence[str], run: dict[str, Any]
-) -> tuple[dict[str, Result], dict[str, Any]]:
-    """The folder's other analyses of this same study, and a record that covers them too."""
-    kept = [name for name in saved_analyses(folder) if name not in analyses]
+def _carried_over(folder: Path, plan: Plan, run: dict[str, Any]) -> tuple[dict[str, Result], dict[str, Any]]:
+    """The folder's other analyses of this same study, and a record that covers them too. May refuse."""
+    kept = [name for name in saved_analyses(folder) if name not in plan.analyses]
     if not kept or not is_same_study((saved := load_study(folder)).run, run):
+        check_target(folder, plan.steps())
         return {}, run
-    names = [*kept, *(["comparison", "sweep"] if "outliers" in kept else [])]
-    options = {name: saved.run["options"][name] for name in kept}
-    inputs = [
-        each for each in saved.run["inputs"] if each["name"] not in {new["name"] for new in run["inputs"]}
-    ]
+    names = [name for name, method in METHODS.items() if (method.goes_with or name) in kept]
+    check_target(folder, [*plan.steps(), *names])
+    new_inputs = {each["name"] for each in run["inputs"]}
     both = {
         "command": f"{saved.run['command']} && {run['command']}",
-        "options": run["options"] | options,
-        "inputs": run["inputs"] + inputs,
+        "options": run["options"] | {name: saved.run["options"][name] for name in kept if name in ANALYSES},
+        "inputs": run["inputs"] + [each for each in saved.run["inputs"] if each["name"] not in new_inputs],
         **{key: saved.run[key] for key in ("further_sets", "external") if "biomarker" in kept},
     }
     return {name: result for name, result in saved.results().items() if name in names}, run | both

@@ -5,30 +5,30 @@ from textwrap import fill
 
 import numpy as np
 
-from pathlier.data import Cohort, Contrast, GeneSets, LogEntry, build_design
+from pathlier.data import Cohort, Design, GeneSets, LogEntry, build_design
 from pathlier.data.columns import column
 from pathlier.data.gene_sets import MIN_SET_SIZE
 from pathlier.errors import InputError, listing
 from pathlier.study.inputs import read_cohort_files, read_plan, read_study_gene_sets
-from pathlier.study.plan import ANALYSES
+from pathlier.study.methods import ANALYSES
 from pathlier.study.settings import StudySettings
 
 _MAX_LISTED_VALUES = 12
 
 
 def describe_inputs(settings: StudySettings) -> Iterator[str]:
-    """Lines of text. What was read comes first, so it is there to see if the contrast is then refused."""
+    """Lines of text. What was read comes first, so it is there to see if the outcome is then refused."""
     gene_sets = read_study_gene_sets(settings)
     cohort = read_cohort_files(settings, settings.jobs)
     yield from _by_file([*cohort.log, *gene_sets.log])
     yield from _gene_set_coverage(cohort, gene_sets)
     if settings.label is not None:
         column(cohort.samples, settings.label, cohort.source)
-    if not settings.case:
+    if not settings.names_outcome:
         yield from _candidate_labels(cohort)
         return
-    yield from _groups(cohort, settings.contrast())
-    read_plan(settings, ANALYSES, settings.jobs, cohort).check()
+    yield from _outcome(build_design(cohort, settings.outcome(), settings.preset))
+    read_plan(settings, list(ANALYSES), settings.jobs, cohort).check()
     yield "The study is ready to run."
 
 
@@ -57,28 +57,29 @@ def _gene_set_coverage(cohort: Cohort, gene_sets: GeneSets) -> Iterator[str]:
 
 
 def _candidate_labels(cohort: Cohort) -> Iterator[str]:
-    yield "Columns that could serve as --label"
+    yield "Columns that could be the outcome"
     for name, values in cohort.samples.items():
         counts = values.value_counts()
         if 2 <= len(counts) <= _MAX_LISTED_VALUES:
             yield _line("column", f"{name}: {listing(counts.index, _MAX_LISTED_VALUES)}")
+        elif len(counts) > 1 and values.dtype.kind in "iuf":
+            yield _line("column", f"{name}: numbers from {values.min():g} to {values.max():g}")
 
 
-def _groups(cohort: Cohort, contrast: Contrast) -> Iterator[str]:
+def _outcome(design: Design) -> Iterator[str]:
     from pathlier.inference.permutations import resolution_note
 
-    design = build_design(cohort, contrast)
-    yield f"Groups: {design.case_name} (cases) against {design.control_name} (controls), by {contrast.label}"
+    yield f"Outcome, from column {design.outcome.label}: {design.facts()['title']}"
     for name, measured in zip(design.layers, design.measured, strict=True):
-        cases = int(design.is_case[measured].sum())
-        yield _line("matched", f"{name}: {cases:,} cases and {measured.sum() - cases:,} controls.")
-    strata = f", in {len(np.unique(design.strata)):,} strata" if contrast.strata else ""
+        yield _line("matched", f"{name}: {design.take(measured).facts()['title']}.")
+    strata = f", in {len(np.unique(design.strata)):,} strata" if design.outcome.strata else ""
     yield _line(
         "matched", f"{len(design):,} samples of {len(np.unique(design.patients)):,} patients{strata}."
     )
-    yield from (_line("note", note) for note in design.notes)
-    if (note := resolution_note(design, 0)) is not None:
-        yield _line("warning", note)
+    if design.named_reference is not None:
+        yield _line("matched", f"{len(design.reference):,} reference samples.")
+    for note in filter(None, (*design.notes, resolution_note(design, 0))):
+        yield _line("note" if note.severity == "info" else "warning", note)
 
 
 def _line(action: str, text: str) -> str:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pathlier.data import Cohort, GeneSets, LogEntry
-from pathlier.data.columns import matching
+from pathlier.data import Cohort, GeneSets, LogEntry, Outcome
+from pathlier.data.columns import headings, matching
 from pathlier.errors import InputError, listing
 from pathlier.io.cohort import read_cohort
 from pathlier.io.gene_lists import read_drug_targets, read_feature_list
@@ -14,7 +14,7 @@ from pathlier.io.gene_sets import read_gene_sets
 from pathlier.parallel import Jobs
 from pathlier.study.plan import Plan
 from pathlier.study.record import file_input, gene_set_input
-from pathlier.study.settings import CohortFiles, StudySettings
+from pathlier.study.settings import CohortFiles, ExtraSteps, StudySettings
 
 
 def read_cohort_files(files: CohortFiles, jobs: int | None) -> Cohort:
@@ -42,35 +42,33 @@ def read_plan(
     settings: StudySettings, analyses: Sequence[str], jobs: Jobs, cohort: Cohort | None = None
 ) -> Plan:
     """Read every input but a `cohort` that is given, the small ones first, so that a slip shows quickly."""
-    contrast, hgnc = settings.contrast(), settings.reading.hgnc
+    outcome, hgnc = settings.outcome(), settings.reading.hgnc
     return Plan(
-        contrast=contrast,
+        outcome=outcome,
         gene_sets=read_study_gene_sets(settings),
         drug_targets=None
         if settings.drug_targets is None
         else read_drug_targets(settings.drug_targets, hgnc=hgnc),
         platform=None if settings.platform is None else read_feature_list(settings.platform, hgnc=hgnc),
-        further_sets={name: groups.contrast(contrast) for name, groups in settings.further_sets.items()},
+        further_sets={name: keys.outcome(settings) for name, keys in settings.further_sets.items()},
         cohort=cohort or read_cohort_files(settings, settings.jobs),
-        external={
-            name: (_read_external(name, files, settings), files.contrast(contrast))
-            for name, files in settings.external.items()
-        },
+        external={name: _read_external(name, files, settings) for name, files in settings.external.items()},
         analyses=analyses,
         preset=settings.preset,
         permutations=settings.permutations,
         seed=settings.seed,
         jobs=jobs,
-        chosen={"outliers": settings.outliers, "graph": settings.graph, "biomarker": settings.biomarker},
-        compare_callers=settings.compare_callers,
-        sweep=settings.sweep,
+        chosen=settings.analyses,
+        extras=ExtraSteps.resolve(
+            settings.preset, compare_callers=settings.compare_callers, sweep=settings.sweep
+        ),
     )
 
 
-def _read_external(name: str, files: CohortFiles, study: StudySettings) -> Cohort:
+def _read_external(name: str, files: CohortFiles, study: StudySettings) -> tuple[Cohort, Outcome]:
     inherited = study.reading.model_dump(include={"hgnc", "collapse"} - files.reading.model_fields_set)
     try:
-        return read_cohort_files(
+        cohort = read_cohort_files(
             files.model_copy(update={"reading": files.reading.model_copy(update=inherited)}), study.jobs
         )
     except InputError as error:
@@ -78,6 +76,12 @@ def _read_external(name: str, files: CohortFiles, study: StudySettings) -> Cohor
             f"{error} This is an external cohort: its own flags start with --external, and its keys go under "
             f"[external.{name}]."
         ) from None
+    outcome = files.outcome(study)
+    if "adjust" not in files.model_fields_set:
+        outcome = outcome.with_options(
+            adjust=[each for each in study.adjust if headings(cohort.samples, each)]
+        )
+    return cohort, outcome
 
 
 def input_checksums(settings: StudySettings, plan: Plan) -> list[dict[str, Any]]:

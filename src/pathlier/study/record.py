@@ -1,18 +1,23 @@
 """The contents of run.json: what is needed to repeat a study and to tell that it is the same one."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import platform
-from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import pathlier
 from pathlier.staging import file_digest
-from pathlier.study.plan import Plan
+
+if TYPE_CHECKING:
+    from pathlier.study.plan import Plan
+
+FORMAT_VERSION = 2
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "matplotlib")
 
@@ -21,14 +26,15 @@ def run_record(plan: Plan, inputs: list[dict[str, Any]], **origin: Any) -> dict[
     """`origin` adds or replaces keys: `command`, `simulated`, `only`."""
     versions = {"pathlier": pathlier.__version__, "python": platform.python_version()}
     record = {
+        "analysed_at_version": FORMAT_VERSION,
         "command": None,
         "simulated": False,
         "preset": plan.preset,
         "seed": int(plan.seed),
-        "contrast": asdict(plan.contrast),
+        "contrast": plan.outcome.to_json(),
         "only": {},
-        "further_sets": {name: asdict(contrast) for name, contrast in plan.further_sets.items()},
-        "external": {name: asdict(contrast) for name, (_, contrast) in plan.external.items()},
+        "further_sets": {name: outcome.to_json() for name, outcome in plan.further_sets.items()},
+        "external": {name: outcome.to_json() for name, (_, outcome) in plan.external.items()},
         "options": plan.options_in_force(),
         "inputs": inputs,
         "versions": versions | {name: version(name) for name in _LIBRARIES},
@@ -62,12 +68,12 @@ def gene_set_input(plan: Plan) -> dict[str, Any]:
 
 
 def is_same_study(one: dict[str, Any], other: dict[str, Any]) -> bool:
-    """Whether two runs had the same cohort, groups, gene sets, preset, seed and release."""
+    """Whether two runs had the same cohort, outcome, gene sets, preset, seed and release."""
 
     def identity(run: dict[str, Any]) -> list[Any]:
         shared = ("layer ", "cohort", "samples", "gene sets", "probe map ", "gene coordinates", "HGNC table")
         data = {(each["name"], each["sha256"]) for each in run["inputs"] if each["name"].startswith(shared)}
-        settings = [run[key] for key in ("contrast", "only", "preset", "seed")]
+        settings = [run[key] for key in ("analysed_at_version", "contrast", "only", "preset", "seed")]
         return [data, settings, run["options"].get("reading"), run["versions"]["pathlier"]]
 
     return identity(one) == identity(other)

@@ -1,62 +1,79 @@
-"""One result as a folder: a TSV file for each table, and `summary.json` for the rest."""
+"""One result as a folder: a file for each table, model or set of arrays, and `summary.json` for the rest."""
 
 import json
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from pathlier.biomarker.model import load_biomarker
-from pathlier.biomarker.result import BiomarkerResult
-from pathlier.data import Result
-from pathlier.graph.result import GraphResult
-from pathlier.outliers.result import CallerComparison, OffsetSweep, OutlierResult
-from pathlier.report.cohort_summary import CohortSummary
+import numpy as np
+import pandas as pd
+
+from pathlier.biomarker.model import Biomarker, load_biomarker
+from pathlier.data import Note, Result
 from pathlier.study.tables import column_types, read_table, write_table
 
-RESULT_TYPES: dict[str, type[Result]] = {
-    "cohort": CohortSummary,
-    "outliers": OutlierResult,
-    "comparison": CallerComparison,
-    "sweep": OffsetSweep,
-    "graph": GraphResult,
-    "biomarker": BiomarkerResult,
-}
+SUMMARY = "summary.json"
+
+_IN_SUMMARY = {each.name for each in fields(Result)}
 _LARGE_TABLES = ("calls", "members", "values")
 
 
-def file_names(name: str) -> list[str]:
-    """The files that a result of this name is saved as, from the top of the result folder."""
-    fields = RESULT_TYPES[name].__dataclass_fields__.keys() - Result.__dataclass_fields__.keys()
-    return [f"{name}/{file}" for file in ("summary.json", *map(_file_name, sorted(fields)))]
+def possible_files(name: str, kind: type[Result]) -> list[str]:
+    """The files that a result may be saved as, from the top of the result folder."""
+    parts = [each.name for each in fields(kind) if each.name not in _IN_SUMMARY]
+    files = [part + suffix for part in parts for suffix in (".tsv", ".tsv.gz", ".json", ".npz")]
+    return [f"{name}/{file}" for file in (SUMMARY, *files)]
 
 
 def write_result(result: Result, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    tables = result.tables()
-    for name, table in tables.items():
-        write_table(table, folder / _file_name(name))
-    if isinstance(result, BiomarkerResult):
-        result.model.save(folder / _file_name("model"))
-    columns = {name: column_types(table) for name, table in tables.items()}
-    summary = {"notes": result.notes, "facts": result.facts, "options": result.options, "columns": columns}
-    write_json(summary, folder / "summary.json")
-
-
-def read_result(folder: Path) -> Result:
-    kind = RESULT_TYPES[folder.name]
-    summary = json.loads((folder / "summary.json").read_bytes())
-    parts: dict[str, Any] = {
-        name: read_table(folder / _file_name(name), types) for name, types in summary["columns"].items()
+    files = {}
+    for each in fields(result):
+        name, part = each.name, getattr(result, each.name)
+        if isinstance(part, pd.DataFrame):
+            is_large = name in _LARGE_TABLES or each.metadata.get("compressed")
+            files[name] = f"{name}.tsv.gz" if is_large else f"{name}.tsv"
+            write_table(part, folder / files[name])
+        elif isinstance(part, Biomarker):
+            files[name] = f"{name}.json"
+            part.save(folder / files[name])
+        elif name not in _IN_SUMMARY and part is not None:
+            files[name] = f"{name}.npz"
+            np.savez(folder / files[name], **part)
+    summary = {
+        "notes": [
+            (n if isinstance(n, Note) else Note("other", "warning", n)).to_json() for n in result.notes
+        ],
+        "facts": result.facts,
+        "options": result.options,
+        "files": files,
+        "columns": {name: column_types(table) for name, table in result.tables().items()},
     }
-    if kind is BiomarkerResult:
-        parts["model"] = load_biomarker(folder / _file_name("model"))
-    return kind(options=summary["options"], facts=summary["facts"], notes=tuple(summary["notes"]), **parts)
+    write_json(summary, folder / SUMMARY)
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    return dict(json.loads((folder / SUMMARY).read_bytes()))
+
+
+def read_parts(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
+    """The fields of the result that the folder holds."""
+    parts = {
+        "notes": tuple(map(Note.from_json, summary["notes"])),
+        "facts": summary["facts"],
+        "options": summary["options"],
+    }
+    for name, file in summary["files"].items():
+        path = folder / Path(file).name
+        if path.suffix == ".json":
+            parts[name] = load_biomarker(path)
+        elif path.suffix == ".npz":
+            with np.load(path, allow_pickle=False) as arrays:
+                parts[name] = dict(arrays)
+        else:
+            parts[name] = read_table(path, summary["columns"][name])
+    return parts
 
 
 def write_json(value: object, path: Path) -> None:
     path.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-
-
-def _file_name(field: str) -> str:
-    if field == "model":
-        return "model.json"
-    return f"{field}.tsv.gz" if field in _LARGE_TABLES else f"{field}.tsv"

@@ -15,15 +15,26 @@ from typing import Any
 from pathlier.data import Result
 from pathlier.errors import InputError, PathlierError, listing
 from pathlier.parallel import Jobs
+from pathlier.report.cohort_summary import CohortSummary
 from pathlier.report.content import ReportContent
 from pathlier.report.findings import answers, cautions
-from pathlier.staging import Staging, check_free, user_path
-from pathlier.study.plan import ANALYSES
-from pathlier.study.result_files import RESULT_TYPES, file_names, read_result, write_json, write_result
+from pathlier.staging import Staging, check_free, check_unchanged, user_path
+from pathlier.study.methods import ANALYSES, METHODS
+from pathlier.study.migration import migrated_parts, migrated_record, migrated_summary
+from pathlier.study.record import FORMAT_VERSION
+from pathlier.study.result_files import (
+    SUMMARY,
+    possible_files,
+    read_parts,
+    read_summary,
+    write_json,
+    write_result,
+)
 
-FORMAT_VERSION = 1
 RECORD = "run.json"
 REPORT = "report.html"
+
+_RESULT_TYPES = {"cohort": lambda: CohortSummary} | {name: method.result for name, method in METHODS.items()}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -34,13 +45,15 @@ class Study(ReportContent):
     """
 
     def results(self) -> dict[str, Result]:
-        return {name: result for name in RESULT_TYPES if (result := getattr(self, name)) is not None}
+        return {name: result for name in _RESULT_TYPES if (result := getattr(self, name)) is not None}
 
     def save(self, folder: str | os.PathLike[str], *, jobs: Jobs = None) -> None:
         """Write the tables, the model, the report and run.json, in place of earlier results there."""
         folder = user_path(folder)
-        check_target(folder, [*self.results(), *self.failures])
-        with Staging(folder) as staging:
+        names = [*self.results(), *self.failures]
+        check_target(folder, names)
+        with Staging(folder) as staging, staging.exclusive():
+            check_target(folder, names)  # another run may have held the lock
             self.publish(staging, jobs)
 
     def stage(self, staging: Staging) -> None:
@@ -61,7 +74,7 @@ class Study(ReportContent):
                 f"{staging.folder} stay as they were."
             )
         self._write_record(staging.path, complete=not self.failures)
-        staging.publish(last=RECORD, outdates=lambda name: name.split("/")[0] in ("figures", *RESULT_TYPES))
+        staging.publish(last=RECORD, outdates=lambda name: name.split("/")[0] in ("figures", *_RESULT_TYPES))
 
     def _write_record(self, folder: Path, *, complete: bool) -> None:
         state = {"format_version": FORMAT_VERSION, "complete": complete, "results": list(self.results())}
@@ -93,8 +106,11 @@ def load_study(folder: str | os.PathLike[str]) -> Study:
     try:
         run = _read_record(folder)
         names, failures = run.pop("results"), run.pop("failures")
-        del run["format_version"], run["complete"]
-        results: dict[str, Any] = {name: read_result(folder / name) for name in RESULT_TYPES if name in names}
+        check_unchanged(folder, lambda file: file == RECORD or file.split("/")[0] in names)
+        version = run.pop("format_version")
+        del run["complete"]
+        results: dict[str, Any] = {name: _read_result(folder / name, version) for name in names}
+        run = migrated_record(run) if version == 1 else run
         return Study(run=run, failures=failures, **results)
     except InputError:
         raise
@@ -107,17 +123,18 @@ def load_study(folder: str | os.PathLike[str]) -> Study:
 def redraw_report(folder: str | os.PathLike[str], *, jobs: Jobs = None) -> Path:
     """Draw a result folder's report and figures again, from its tables."""
     folder = user_path(folder)
-    study = load_study(folder)
+    _read_record(folder)
     check_free(folder, [REPORT])
-    with Staging(folder) as staging:
-        _draw(study, staging.path, jobs)
+    with Staging(folder) as staging, staging.exclusive():
+        _draw(load_study(folder), staging.path, jobs)
         staging.publish(last=REPORT, outdates=lambda name: name.startswith("figures/"))
     return folder / REPORT
 
 
 def check_target(folder: Path, names: Collection[str]) -> None:
     """Refuse a folder where saving these results would replace the user's files or drop an analysis."""
-    check_free(folder, [RECORD, REPORT, *(file for name in {"cohort", *names} for file in file_names(name))])
+    files = [file for name in {"cohort", *names} for file in possible_files(name, _RESULT_TYPES[name]())]
+    check_free(folder, [RECORD, REPORT, *files])
     if lost := [name for name in saved_analyses(folder) if name not in names]:
         raise InputError(
             f"{folder} holds the {listing(lost)} results of another study, which this run would remove "
@@ -126,19 +143,30 @@ def check_target(folder: Path, names: Collection[str]) -> None:
 
 
 def saved_analyses(folder: Path) -> list[str]:
-    return [name for name in ANALYSES if (folder / name / "summary.json").exists()]
+    return [name for name in ANALYSES if (folder / name / SUMMARY).exists()]
 
 
 def _read_record(folder: Path) -> dict[str, Any]:
     if not (folder / RECORD).is_file():
         raise InputError(f"{folder} has no {RECORD}. Name a folder that a pathlier run finished writing.")
-    run: dict[str, Any] = json.loads((folder / RECORD).read_bytes())
-    if run["format_version"] != FORMAT_VERSION:
+    try:
+        run: dict[str, Any] = json.loads((folder / RECORD).read_bytes())
+        version = run["format_version"]
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"{folder / RECORD} is damaged. Run the study again.") from None
+    if version not in range(1, FORMAT_VERSION + 1):
         raise InputError(
-            f"{folder / RECORD} has format_version {run['format_version']!r}, and this release reads "
+            f"{folder / RECORD} has format_version {version!r}, and this release reads up to "
             f"{FORMAT_VERSION}. Upgrade pathlier."
         )
     return run
+
+
+def _read_result(folder: Path, version: int) -> Result:
+    kind, summary = _RESULT_TYPES[folder.name](), read_summary(folder)
+    if version == 1:
+        return kind(**migrated_parts(read_parts(folder, migrated_summary(summary, folder)), kind))
+    return kind(**read_parts(folder, summary))
 
 
 def _indented(text: str) -> str:

@@ -93,6 +93,11 @@ class Outcome(ABC):
         """Every column of the sample table that the outcome uses."""
         return (self.label, *as_texts(self.patient), *self.strata, *self.adjust, *self.reference)
 
+    @property
+    def is_as_published(self) -> bool:
+        """Whether the papers define their methods for it."""
+        return False
+
     def to_json(self) -> dict[str, Any]:
         return {"kind": self.kind, **{each.name: getattr(self, each.name) for each in fields(self)}}
 

@@ -127,6 +127,10 @@ class Contrast(Outcome):
     def columns(self) -> tuple[str, ...]:
         return (*super().columns, *(self.time.split(",") if self.time else ()))
 
+    @property
+    def is_as_published(self) -> bool:
+        return not self.adjust and not self.reference
+
     def read(self, table: pd.DataFrame, source: str) -> Reading:
         is_case, control_name, reasons = read_groups(table, self.label, self.case, self.control, source)
         if not control_name:
