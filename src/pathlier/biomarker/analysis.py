@@ -280,7 +280,8 @@ def _notes(
             yield Note(
                 "no_calls",
                 "warning",
-                f"Samples of {table['set'].iloc[0]!r} with no call, which its figures leave out: {count:,} of "
+                f"Samples of {table['set'].iloc[0]!r} with no call, which its figures leave out: "
+                f"{count:,} of "
                 f"{len(table):,}. They lack the layer, too few pairs could vote, or "
                 "their fold made no test.",
                 count=count,
