@@ -1,6 +1,7 @@
 """The colours of every figure and of the page. They differ in lightness too, for colour-blind readers."""
 
 from collections.abc import Iterable
+from colorsys import hls_to_rgb
 from itertools import cycle
 from typing import Literal, TypeAlias
 
@@ -16,9 +17,22 @@ WASH = "#f1f3f5"
 ACCENT = "#0b6660"
 CASE = "#d1531b"
 CONTROL = "#2b7bba"
+LOW_TO_HIGH = (CONTROL, "#8d8a80", CASE)
 
 _KNOWN_LAYERS = {"expression": "#dfa21f", "methylation": "#2f9c8b", "copy_number": "#3b2a86"}
 _OTHERS = ("#9ad0f0", "#a8325e", "#14602e", "#d9a0c8", "#8c8c8c", "#5a3a10")
+_DISTINCT = (
+    *("#2b7bba", "#d1531b", "#2f9c6b", "#dfa21f", "#3b2a86"),
+    *("#cc79a7", "#7cc4ec", "#5a3a10", "#a4c93f", "#1c2530"),
+)
+
+
+def distinct_colours(count: int) -> list[str]:
+    """Colours for classes or strata. Past ten they are spread round the colour wheel, in three shades."""
+    if count <= len(_DISTINCT):
+        return list(_DISTINCT[:count])
+    mixes = (hls_to_rgb(at / count, 0.3 + 0.18 * (at % 3), 0.65) for at in range(count))
+    return ["#" + bytes(round(255 * part) for part in mix).hex() for mix in mixes]
 
 
 def layer_colours(layers: Iterable[str]) -> dict[str, str]:

@@ -3,7 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
 
 _COLLECTIONS = {
     "HALLMARK": "Hallmark",
@@ -47,6 +50,19 @@ def pathway_labels(names: Iterable[str]) -> list[str]:
     if len({collection for _, collection in parts}) == 1:
         return [title for title, _ in parts]
     return [pathway_label(name) for name in names]
+
+
+def row_label(row: Mapping[str, Any] | pd.Series) -> str:
+    """A result row's pathway, after its class if it has one."""
+    return (f"{row['class']}: " if "class" in row else "") + pathway_label(row["pathway"])
+
+
+def measure_label(measure: str) -> str:
+    return "AUC" if measure == "auc" else measure
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def class_labels(case_name: str, control_name: str) -> tuple[str, str]:
