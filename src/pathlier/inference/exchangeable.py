@@ -1,7 +1,7 @@
-"""Leaving out what would keep a design's labels from moving.
+"""Leaving out of a test what would keep its permutations from moving the outcome.
 
-Permutations only exchange patients with the same layers and numbers of samples. Where those follow the
-class, few labels can move, and a valid test has no power. What is left out depends on no measured value.
+Only patients with the same layers and numbers of samples exchange outcomes. Where those follow the outcome,
+few can move, and a valid test has no power. What is left out depends on no measured value.
 """
 
 from dataclasses import replace
@@ -9,84 +9,77 @@ from dataclasses import replace
 import numpy as np
 
 from pathlier.data import Design, Note
-from pathlier.data.arrays import Bools, Floats, Ints
-from pathlier.data.outcomes.base import MIN_CLASS_SIZE, crossed
-from pathlier.inference.permutations import permute
+from pathlier.data.arrays import Floats, Ints
+from pathlier.data.outcomes.base import crossed
+from pathlier.inference.permutations import distinct_permutations, permute
 
 _DRAWS = 256
-_FEW_PATIENTS = 8
+_ENOUGH_PATIENTS = 32
 
 
 def testable(design: Design) -> Design:
-    """The design, less any repeated samples and layers that cost a test most of its power. Notes say so."""
+    """The design, less any repeated samples and layers that hold the outcome in place. Notes say so."""
     design = _without_repeats(design)
     while len(np.unique(design.layer_patterns())) > 1:
-        jointly = _freedom(design)
-        alone = np.array([_freedom(_with_layers(design, [each]))[0] for each in range(len(design.layers))])
-        held = np.flatnonzero(jointly < alone / 2)
-        if not len(held):
-            break
-        smallest, largest = int(alone.argmin()), int(held[alone[held].argmax()])
-        cause = (
-            "The groups differ in which layers they have, and only samples with the same layers can be "
-            f"compared. That leaves {jointly[largest] / alone[largest]:.0%} of the information in layer "
-            f"{design.layers[largest]!r}."
+        together = _effective_patients(design)
+        alone = np.array(
+            [_effective_patients(_with_layers(design, [k]))[0] for k in range(len(design.layers))]
         )
-        if jointly[largest] >= min(alone[largest] / 4, _FEW_PATIENTS):
-            return design.noted(
-                Note("layers_follow_outcome", "warning", f"{cause} Analysing each layer alone may find more.")
-            )
-        name = design.layers[smallest]
+        if not len(weakened := np.flatnonzero(together < alone / 2)):
+            break
+        largest, thinnest = weakened[alone[weakened].argmax()], design.layers[alone.argmin()]
+        cause = (
+            "Which layers a sample has goes with its outcome, and only samples with the same layers can be "
+            f"compared. That leaves layer {design.layers[largest]!r} "
+            f"{together[largest] / alone[largest]:.0%} of its effective sample size."
+        )
+        if together[largest] >= min(alone[largest] / 4, _ENOUGH_PATIENTS):
+            text = f"{cause} Analysing each layer alone may find more."
+            return design.noted(Note("layers_follow_outcome", "warning", text))
         note = Note(
             "layer_not_tested",
             "warning",
-            f"{cause} So the outlier and graph analyses leave out layer {name!r}.",
-            layer=name,
+            f"{cause} So the tests leave out layer {thinnest!r}.",
+            layer=thinnest,
         )
-        design = _with_layers(design, [i for i in range(len(alone)) if i != smallest]).noted(note)
+        design = _with_layers(design, [k for k, name in enumerate(design.layers) if name != thinnest]).noted(
+            note
+        )
     return design
 
 
 def _without_repeats(design: Design) -> Design:
-    groups = _patient_classes(design)
-    if len(np.unique(groups)) == len(design):
+    """Each specimen's first sample in each layer, where that allows more permutations."""
+    specimens = _specimens(design)
+    if len(np.unique(specimens)) == len(design):
         return design
-    covered = np.zeros((groups.max() + 1, len(design.layers)), bool)
+    covered = np.zeros((specimens.max() + 1, len(design.layers)), bool)
     is_kept = np.zeros(len(design), bool)
     for sample in np.argsort(-design.measured.sum(axis=0), kind="stable"):
-        is_kept[sample] = (design.measured[:, sample] & ~covered[groups[sample]]).any()
-        covered[groups[sample]] |= design.measured[:, sample]
+        is_kept[sample] = (design.measured[:, sample] & ~covered[specimens[sample]]).any()
+        covered[specimens[sample]] |= design.measured[:, sample]
     reduced = design.take(is_kept)
-    is_large_enough = min(reduced.patients_per_group()) >= MIN_CLASS_SIZE
-    if not is_large_enough or _freedom(reduced).sum() <= 1.25 * _freedom(design).sum():
+    if reduced.response.shortage() or distinct_permutations(reduced) <= distinct_permutations(design):
         return design
     text = (
-        "Patients have more samples of one class than of the other, which permutations cannot allow for. So "
-        f"the outlier and graph analyses leave out {(~is_kept).sum():,} samples, and use each "
-        "patient's first of a class."
+        "Some patients have more samples than others, and could not exchange outcomes with them. So the "
+        f"tests use each patient's first sample of an outcome, and leave out {(~is_kept).sum():,}."
     )
-    return reduced.noted(
-        Note("repeats_not_tested", "warning", text, samples=design.samples[~is_kept].tolist())
-    )
+    return reduced.noted(Note("repeats_not_tested", "info", text, samples=design.samples[~is_kept].tolist()))
 
 
-def _freedom(design: Design) -> Floats:
-    """For each layer, the summed variance of its patients' permuted labels: n p (1 - p) if all can move."""
-    variance, groups = _groups(design)[permute(design, _DRAWS, seed=0)].var(axis=0), _patient_classes(design)
+def _effective_patients(design: Design) -> Floats:
+    """For each layer, how many patients in two equal groups would give permutations as much freedom."""
+    groups, codes, specimens = design.split_groups, design.response.codes(), _specimens(design)
+    is_one_side = groups == np.bincount(groups).argmax() if groups.any() else codes > np.median(codes)
+    variance = 4 * is_one_side[permute(design, _DRAWS, seed=0)].var(axis=0)
     return np.array(
-        [(variance[has] / np.bincount(groups[has])[groups[has]]).sum() for has in design.measured]
+        [(variance[has] / np.bincount(specimens[has])[specimens[has]]).sum() for has in design.measured]
     )
 
 
-def _patient_classes(design: Design) -> Ints:
+def _specimens(design: Design) -> Ints:
     return crossed(design.patients, design.response.codes())
-
-
-def _groups(design: Design) -> Bools:
-    """Whether each sample is in the commonest split group, or in the upper half where there is one group."""
-    groups, codes = design.split_groups, design.response.codes()
-    halves: Bools = groups == np.bincount(groups).argmax() if groups.any() else codes > np.median(codes)
-    return halves
 
 
 def _with_layers(design: Design, kept: list[int]) -> Design:
