@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -50,3 +51,11 @@ def test_too_few_labellings_or_permutations_are_named():
     assert "only 16 distinct" in resolution_note(make_design([1, 0] * 4, [0, 0, 1, 1, 2, 2, 3, 3]), 1000)
     assert "With 10 permutations" in resolution_note(make_design([1, 0] * 20), 10)
     assert resolution_note(make_design([1, 0] * 20), 1000) is None
+
+
+def test_outcomes_move_within_the_categories_of_a_covariate():
+    category = np.arange(30) % 2
+    design = replace(make_design([1, 1, 0] * 10), covariates=np.column_stack([np.arange(30.0), category]))
+    indices = permute(design, 50, seed=0)
+    assert (category[indices] == category).all()
+    assert (np.sort(indices) == np.arange(30)).all()

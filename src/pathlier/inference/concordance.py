@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from pathlier.compiled import kernel
 from pathlier.data import ComparablePairs
@@ -13,11 +14,15 @@ from pathlier.data.arrays import Bools, Floats, Ints
 
 
 class Concordance(NamedTuple):
-    """An entry for each row of scores. `value` and `error` are NaN where no pair can be compared."""
+    """An entry for each row of scores. `value` and `error` are NaN where no pair can be compared.
+
+    `freedom` is Satterthwaite's for the error. It is small where few patients make the discordant pairs.
+    """
 
     value: Floats
     error: Floats
     n_pairs: Floats
+    freedom: Floats
 
     def limits(self) -> tuple[Floats, Floats]:
         """The 95% interval, on the logit scale. It has width even where every pair is in order."""
@@ -25,7 +30,7 @@ class Concordance(NamedTuple):
         value = np.clip(self.value, margin, 1 - margin)
         # Near 0 and 1 the jackknife sees almost no variation, though one more sample could add some.
         least = 1 / np.sqrt(self.n_pairs * value * (1 - value) + 1e-300)
-        reach = 1.959963984540054 * np.fmax(self.error / (value * (1 - value)), least)
+        reach = stdtrit(self.freedom, 0.975) * np.fmax(self.error / (value * (1 - value)), least)
         log_odds = np.log(value / (1 - value))
         low, high = (np.exp(-np.logaddexp(0, -(log_odds + side * reach))) for side in (-1, 1))
         return np.minimum(low, self.value), np.maximum(high, self.value)
@@ -50,7 +55,9 @@ def concordance(
     n_pairs = counts.sum(axis=-1) / 2
     known = np.where(n_pairs > 0, n_pairs, np.nan)
     value = wins.sum(axis=-1) / 2 / known
-    return Concordance(value, np.linalg.norm(wins - value[..., None] * counts, axis=-1) / known, n_pairs)
+    squares = (wins - value[..., None] * counts) ** 2
+    freedom = (2 * squares.sum(axis=-1) ** 2 + 1e-9) / ((squares**2).sum(axis=-1) + 1e-10)
+    return Concordance(value, np.sqrt(squares.sum(axis=-1)) / known, n_pairs, freedom)
 
 
 def pair_wins(scores: Floats, pairs: ComparablePairs) -> tuple[Floats, Floats]:

@@ -27,10 +27,10 @@ def read_cohort_files(files: CohortFiles, jobs: int | None) -> Cohort:
     )
     for name, values in files.only.items():
         kept = matching(cohort.samples, name, [str(value) for value in values], cohort.source)
-        dropped = f"{len(cohort.samples) - len(kept):,} samples whose {name} is not {listing(values)}."
-        cohort = replace(
-            cohort.select(samples=kept), log=(*cohort.log, LogEntry(cohort.source, "dropped", dropped))
-        )
+        dropped, reason = tuple(cohort.samples.index.difference(kept)), f"{name} is not {listing(values)}"
+        text = f"{len(dropped):,} samples whose {reason}."
+        entry = LogEntry(cohort.source, "dropped", text, dropped, "samples", reason=reason)
+        cohort = replace(cohort.select(samples=kept), log=(*cohort.log, entry))
     return cohort
 
 

@@ -33,10 +33,10 @@ def migrated_summary(summary: dict[str, Any], folder: Path) -> dict[str, Any]:
     return summary | {"files": files, "notes": [_note(text) for text in summary["notes"]]}
 
 
-def migrated_parts(parts: dict[str, Any], kind: type[Result]) -> dict[str, Any]:
-    """Each kind of result knows what its own tables and facts lacked."""
+def migrated_parts(parts: dict[str, Any], kind: type[Result], run: dict[str, Any]) -> dict[str, Any]:
+    """Each kind of result knows what its own tables and facts lacked. It may look at `run`."""
     from_version_1 = getattr(sys.modules[kind.__module__], "from_version_1", dict)
-    return dict(from_version_1(parts))
+    return {name: part for name, part in from_version_1(parts | {"run": run}).items() if name != "run"}
 
 
 def _outcome(contrast: dict[str, Any]) -> dict[str, Any]:

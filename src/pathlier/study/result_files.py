@@ -41,9 +41,7 @@ def write_result(result: Result, folder: Path) -> None:
             files[name] = f"{name}.npz"
             np.savez(folder / files[name], **part)
     summary = {
-        "notes": [
-            (n if isinstance(n, Note) else Note("other", "warning", n)).to_json() for n in result.notes
-        ],
+        "notes": [note.to_json() for note in result.notes],
         "facts": result.facts,
         "options": result.options,
         "files": files,

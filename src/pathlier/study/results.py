@@ -109,8 +109,8 @@ def load_study(folder: str | os.PathLike[str]) -> Study:
         check_unchanged(folder, lambda file: file == RECORD or file.split("/")[0] in names)
         version = run.pop("format_version")
         del run["complete"]
-        results: dict[str, Any] = {name: _read_result(folder / name, version) for name in names}
         run = migrated_record(run) if version == 1 else run
+        results: dict[str, Any] = {name: _read_result(folder / name, version, run) for name in names}
         return Study(run=run, failures=failures, **results)
     except InputError:
         raise
@@ -162,10 +162,10 @@ def _read_record(folder: Path) -> dict[str, Any]:
     return run
 
 
-def _read_result(folder: Path, version: int) -> Result:
+def _read_result(folder: Path, version: int, run: dict[str, Any]) -> Result:
     kind, summary = _RESULT_TYPES[folder.name](), read_summary(folder)
     if version == 1:
-        return kind(**migrated_parts(read_parts(folder, migrated_summary(summary, folder)), kind))
+        return kind(**migrated_parts(read_parts(folder, migrated_summary(summary, folder)), kind, run))
     return kind(**read_parts(folder, summary))
 
 

@@ -140,7 +140,11 @@ class Survival(Outcome):
         return (*super().columns, *self.time.split(","))
 
     def read(self, table: pd.DataFrame, source: str) -> Reading:
-        case = self.case or self._usual_event_values(table, source)
+        is_usual = (
+            self.case in ((), ("1",))
+            and not column(table, self.label, source).map(label_key).isin(self.case).any()
+        )
+        case = self._usual_event_values(table, source) if is_usual else self.case
         had_event, _, reasons = read_groups(table, self.label, case, self.control, source)
         times = read_times(table, self.time, had_event, source)
         if len(negative := times[times < 0]):
