@@ -73,6 +73,8 @@ def _gene_names(matrix: Matrix, probe_map: ProbeMap | None) -> list[str]:
 
 def _genes_of_rows(names: list[str], symbols: Symbols, journal: Journal) -> tuple[list[int], list[str]]:
     """Row numbers and their symbols. A row of several genes serves those that have no row of their own."""
+    if all(genes_in(name) == [name] for name in names):
+        return list(range(len(names))), symbols.logged(names, journal)
     groups = list(map(genes_in, names))
     rows = [row for row, group in enumerate(groups) for _ in group]
     genes = symbols.logged([gene for group in groups for gene in group], journal)

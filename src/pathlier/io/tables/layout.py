@@ -2,6 +2,7 @@
 
 import csv
 import io
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -13,15 +14,27 @@ import pandas as pd
 
 from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
-from pathlier.io.tables.text import PathLike, pieces
+from pathlier.io.tables.text import PathLike, Piece, pieces
 from pathlier.progress import report_progress
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 
 _HEAD_LINES, _HEAD_CHARACTERS = 50, 300_000
-_FEWEST_CELLS, _BLOCK_ROWS, _MOST_CELLS = 500_000, 500, 20_000_000
+_FEWEST_CELLS, _BLOCK_ROWS, _MOST_CELLS = 500_000, 2_000, 20_000_000
 _COMMENT_MARKS = ("#", "!", '"#', "```")
 _UNCLOSED = "a quote opens here and takes in the rows below. Close it or remove it."
+
+
+class _Body(io.TextIOBase):
+    """Rows as a file for pandas. `lines` has the line number of each row that it has taken."""
+
+    def __init__(self, rows: Iterator[tuple[int, str]], n_at_once: int) -> None:
+        self._rows, self._n_at_once, self.lines = rows, n_at_once, list[int]()
+
+    def read(self, size: int | None = -1) -> str:
+        rows = dict(islice(self._rows, self._n_at_once))
+        self.lines += rows
+        return "\n".join([*rows.values(), ""])
 
 
 @dataclass
@@ -68,48 +81,33 @@ class Layout:
         self.restart(self.header, min(_rows(self.top, self.separator, self.start)))
 
     def parse(
-        self,
-        text: Sequence[int],
-        numbers: Sequence[int] = (),
-        pad: bool = False,
-        threads: int = 1,
-        **options: Any,
+        self, text: Sequence[int], numbers: Sequence[int] = (), pad: bool = False, **options: Any
     ) -> Iterator[pd.DataFrame]:
         """These columns in blocks of rows, indexed by line number and position. `options` go to pandas.
 
         With `pad`, a row may lack its last cells, in formats whose writers leave out empty ones.
         """
-
-        def parsed(block: dict[int, str]) -> pd.DataFrame:
-            try:
-                frame: pd.DataFrame = pd.read_csv(
-                    io.BytesIO("\n".join(block.values()).encode()),
-                    sep=self.separator,
-                    header=None,
-                    usecols=[*text, *numbers],
-                    converters=dict.fromkeys(text, str.strip),
-                    keep_default_na=False,
-                    skipinitialspace=True,
-                    low_memory=False,
-                    **options,
-                )
-                frame.index = pd.Index(list(block))
-                return frame
-            except ValueError:
-                raise self.journal.error(f"here or below, {_UNCLOSED}", min(block)) from None
-
-        # A block bounds memory, but costs pandas some time for each of its columns.
-        width, rows = len(self.header), self._checked_rows(pad)
-        size = 1 + min(max(_FEWEST_CELLS // width, _BLOCK_ROWS), _MOST_CELLS // width)
-        blocks = iter(lambda: dict(islice(rows, size)), {})
-        with ThreadPoolExecutor(threads) as pool:
-            while some := list(islice(blocks, threads)):
-                self.n_rows += sum(map(len, some))
-                yield from (pool.map if len(some) > 1 else map)(parsed, some)
-                if self.n_lines > size:
-                    report_progress(
-                        f"Reading {self.journal.source}", min(self.n_rows, self.n_lines), self.n_lines
-                    )
+        size = min(max(_BLOCK_ROWS, _FEWEST_CELLS // len(self.header)), 1 + _MOST_CELLS // len(self.header))
+        body = _Body(self._checked_rows(pad), 1 + _HEAD_CHARACTERS // (10 * len(self.header)))
+        options |= {"sep": self.separator, "header": None, "skipinitialspace": True, "keep_default_na": False}
+        options |= {"usecols": [*text, *numbers], "converters": dict.fromkeys(text, str.strip)}
+        try:
+            # A column may have numbers in one stretch and text in the next.
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                for block in pd.read_csv(body, chunksize=size, **options):
+                    block.index = body.lines[self.n_rows : self.n_rows + len(block)]
+                    self.n_rows += len(block)
+                    if self.n_lines > size:
+                        report_progress(
+                            f"Reading {self.journal.source}", self.n_rows, max(self.n_rows, self.n_lines)
+                        )
+                    yield block
+        except pd.errors.EmptyDataError:
+            return
+        except pd.errors.ParserError:
+            pass
+        if self.n_rows != len(body.lines):
+            raise self.journal.error("a quote opens and takes in the rows below. Close it or remove it.")
 
     def _checked_rows(self, pad: bool) -> Iterator[tuple[int, str]]:
         """The rows that are neither blank nor comments. Pandas would fill a short one in silence."""
@@ -158,7 +156,8 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def open_table(path: PathLike, journal: Journal, hints: Hints | None = None) -> Layout:
-    stream, top, share = pieces(path, journal, hints or Hints()), list[str](), 1.0
+    hints = hints or Hints()
+    stream, top, share = pieces(path, journal, hints), list[str](), 1.0
     for lines, share in stream:  # noqa: B007
         top += lines
         if len(_sample(top)) > 5:  # the comments of a GEO series can take megabytes
@@ -173,10 +172,21 @@ def open_table(path: PathLike, journal: Journal, hints: Hints | None = None) -> 
         header, start = commented, start - 1
     elif 2 * len(longer) > len(below) and any(cells[-1] for cells in longer):
         header = ["", *header]  # R writes no name above its row names
-    rest = (line for lines, _ in stream for line in lines)
+    rest = (
+        line for lines, _ in (_ahead(stream) if hints.threads > 1 and share < 1 else stream) for line in lines
+    )
     layout = Layout(journal, separator, top, rest, round(len(top) / share))
     layout.restart(header, start)
     return layout
+
+
+def _ahead(stream: Iterator[Piece]) -> Iterator[Piece]:
+    """The next piece is unpacked while this one is parsed."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, stream, None)
+        while piece := coming.result():
+            coming = pool.submit(next, stream, None)
+            yield piece
 
 
 def _sample(lines: list[str], start: int = 0) -> dict[int, str]:

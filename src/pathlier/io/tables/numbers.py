@@ -56,8 +56,8 @@ def parse_number(cell: str, mark: str) -> float | None:
 def to_numbers(frame: pd.DataFrame, mark: str, journal: Journal, unused: Container[str] = ()) -> Floats:
     """The values of a frame indexed by line number. Text is refused, but for NaN in `unused` columns."""
     is_typed = np.array([dtype.kind in "biuf" for dtype in frame.dtypes])
-    if is_typed.all():
-        return np.array(frame.to_numpy(dtype=np.float64, na_value=np.nan), order="C")
+    if is_typed.all() and all(isinstance(dtype, np.dtype) for dtype in frame.dtypes):
+        return frame.to_numpy(dtype=np.float64)
     values = np.empty(frame.shape)
     values[:, is_typed] = frame.loc[:, is_typed].to_numpy(dtype=np.float64, na_value=np.nan)
     for place in np.flatnonzero(~is_typed).tolist():

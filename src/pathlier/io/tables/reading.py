@@ -59,7 +59,7 @@ def read_delimited(layout: Layout, path: Path, hints: Hints, n_labels: int = 0) 
     marks = ", with decimal commas" if mark == "," else ""
     journal.add("read", f"Header on line {layout.start}; {SEPARATORS[layout.separator]}{marks}.")
     check_size(size := layout.n_lines * len(chosen), journal)
-    options: dict[str, Any] = {"decimal": mark, "na_values": _COMMON_MISSING, "threads": hints.threads}
+    options: dict[str, Any] = {"decimal": mark, "na_values": _COMMON_MISSING}
     # Older pandas can miss the last bit of a number with over 15 digits, unless it takes three times as long.
     if (
         not _ROUNDS_EXACTLY
@@ -67,20 +67,28 @@ def read_delimited(layout: Layout, path: Path, hints: Hints, n_labels: int = 0) 
         and re.search(r"\d{16}", " ".join(sampled).replace(mark, ""))
     ):
         options["float_precision"] = "round_trip"
-    values, labels = [], []
+    # Room for the whole file, so that its numbers are never copied. Rows left over take no memory.
+    values = np.empty(
+        (layout.n_lines * 5 // 4, len(chosen)), np.float32 if size > FLOAT32_FROM else np.float64
+    )
+    labels = []
     for block in layout.parse(columns.labels, chosen, **options):
-        labels.append(block[columns.labels])
-        cells = block[chosen].set_axis([header[at] for at in chosen], axis=1)
+        labels.append(pd.DataFrame({at: block.pop(at) for at in columns.labels}, block.index))
+        block.columns = pd.Index(header)[sorted(chosen)]
+        if layout.n_rows > len(values):
+            values.resize((layout.n_rows + len(values) // 4, len(chosen)), refcheck=False)
         with np.errstate(over="ignore"):  # what float32 cannot hold is refused later, as infinite
-            numbers = to_numbers(cells, mark, journal, unused)
-            values.append(numbers.astype(np.float32) if size > FLOAT32_FROM else numbers)
-    if not values:
+            values[layout.n_rows - len(block) : layout.n_rows] = to_numbers(block, mark, journal, unused)
+    if not labels:
         raise journal.error(_NO_NUMBERS)
+    values = values[: layout.n_rows]
+    if chosen != sorted(chosen):
+        values = values[:, np.searchsorted(sorted(chosen), chosen)]
     beside = (
         pd.concat(labels).astype(object).set_axis([(measures or header)[at] for at in columns.labels], axis=1)
     )
     name = barcode_in(path.name) or path.name.split(".")[0]
-    return _assembled(np.concatenate(values), beside, columns, name, hints, journal)
+    return _assembled(values, beside, columns, name, hints, journal)
 
 
 def matrix_of_frame(frame: pd.DataFrame, journal: Journal, hints: Hints) -> Matrix:
@@ -99,7 +107,14 @@ def matrix_of_frame(frame: pd.DataFrame, journal: Journal, hints: Hints) -> Matr
     cells.index = pd.RangeIndex(1, len(frame) + 1)
     beside = with_index(frame.iloc[:, columns.labels].set_axis([header[at] for at in columns.labels], axis=1))
     labels = as_text(beside).set_axis(cells.index)
-    return _assembled(to_numbers(cells, mark, journal, unused), labels, columns, "sample", hints, journal)
+    return _assembled(
+        np.array(to_numbers(cells, mark, journal, unused), order="C"),
+        labels,
+        columns,
+        "sample",
+        hints,
+        journal,
+    )
 
 
 _NO_NUMBERS = (

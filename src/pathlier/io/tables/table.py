@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ PARQUET = (".parquet", ".pq")
 _PUNCTUATION = re.compile(r"[\W_]")
 
 
+@lru_cache(maxsize=2**17)
 def heading(name: object) -> str:
     """A column name without case, spaces or punctuation: `loc.start` and `Loc Start` are the same."""
     return text if (text := str(name).lower()).isalnum() else _PUNCTUATION.sub("", text)
