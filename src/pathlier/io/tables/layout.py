@@ -14,12 +14,13 @@ import pandas as pd
 
 from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
-from pathlier.io.tables.text import PathLike, Piece, pieces
+from pathlier.io.tables.text import PROJECTED_FROM, PathLike, Piece, pieces
 from pathlier.progress import report_progress
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 
 _HEAD_LINES, _HEAD_CHARACTERS = 50, 300_000
+_CELLS_AT_ONCE = 10_000
 _FEWEST_CELLS, _BLOCK_ROWS, _MOST_CELLS = 500_000, 2_000, 20_000_000
 _COMMENT_MARKS = ("#", "!", '"#', "```")
 _UNCLOSED = "a quote opens here and takes in the rows below. Close it or remove it."
@@ -88,7 +89,7 @@ class Layout:
         With `pad`, a row may lack its last cells, in formats whose writers leave out empty ones.
         """
         size = min(max(_BLOCK_ROWS, _FEWEST_CELLS // len(self.header)), 1 + _MOST_CELLS // len(self.header))
-        body = _Body(self._checked_rows(pad), 1 + _HEAD_CHARACTERS // (10 * len(self.header)))
+        body = _Body(self._checked_rows(pad), 1 + _CELLS_AT_ONCE // len(self.header))
         options |= {"sep": self.separator, "header": None, "skipinitialspace": True, "keep_default_na": False}
         options |= {"usecols": [*text, *numbers], "converters": dict.fromkeys(text, str.strip)}
         try:
@@ -157,10 +158,10 @@ def split(line: str, separator: str) -> list[str]:
 
 def open_table(path: PathLike, journal: Journal, hints: Hints | None = None) -> Layout:
     hints = hints or Hints()
-    stream, top, share = pieces(path, journal, hints), list[str](), 1.0
+    stream, top, share, characters = pieces(path, journal, hints), list[str](), 1.0, 0
     for lines, share in stream:  # noqa: B007
-        top += lines
-        if len(_sample(top)) > 5:  # the comments of a GEO series can take megabytes
+        top, characters = top + lines, characters + sum(map(len, lines))
+        if characters > PROJECTED_FROM and len(_sample(top)) > 5:  # GEO's comments can take megabytes
             break
     separator = _separator(list(_sample(top).values()))
     if not (rows := _rows(top, separator)):

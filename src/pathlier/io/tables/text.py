@@ -23,7 +23,8 @@ MAX_TEXT = 20 * 10**9
 MAX_LINES = 10_000_000
 MAX_LINE_LENGTH = 20_000_000
 
-_PIECE = 1_000_000
+PROJECTED_FROM = 4_000_000  # the characters that tell the size of the whole
+_PIECE = 100_000  # stays in the cache
 _OTHER_TOOLS = {
     ".cel": "a raw Affymetrix array. Summarise the arrays with oligo, affy or crlmm in R",
     ".idat": "a raw Illumina array. Make beta values with minfi or sesame in R",
@@ -75,7 +76,8 @@ def pieces(source: PathLike, journal: Journal, hints: Hints) -> Iterator[Piece]:
                 characters, n_lines = characters + len(block), n_lines + len(lines)
                 # Judging by the share read so far refuses a huge file, compressed or not, at once.
                 share = file.tell() / size if size else 1.0
-                if len(rest) == MAX_LINE_LENGTH or max(characters / MAX_TEXT, n_lines / MAX_LINES) > share:
+                is_huge = max(characters / MAX_TEXT, n_lines / MAX_LINES) > share
+                if len(rest) == MAX_LINE_LENGTH or (is_huge and characters > PROJECTED_FROM):
                     raise journal.error(
                         f"unpacked, the file is over the limit of {MAX_TEXT // 10**9} GB, {MAX_LINES:,} "
                         f"lines or {MAX_LINE_LENGTH:,} characters a line. Keep only the part that you need."
