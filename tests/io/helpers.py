@@ -14,3 +14,7 @@ def layer(source, samples=None, name="expression", **options):
 
 def logged(cohort, action):
     return " ".join(entry.text for entry in cohort.log if entry.action == action)
+
+
+def dropped(cohort, axis):
+    return {name for entry in cohort.log if entry.axis == axis for name in entry.names}

@@ -24,6 +24,7 @@ class LogEntry(NamedTuple):
         axis: Set only where `names` are samples or features that were dropped.
         layer: The layer that they were dropped from. Blank for rows of the sample table.
         reason: `text` without its count and names.
+        step: For a conversion that a manuscript must state, a clause that follows "Expression values".
     """
 
     source: str
@@ -33,6 +34,7 @@ class LogEntry(NamedTuple):
     axis: Axis = ""
     layer: str = ""
     reason: str = ""
+    step: str = ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -61,13 +61,21 @@ def are_gene_ids(names: Sequence[str]) -> bool:
     return 2 * sum(_GENE_ID.fullmatch(name) is not None for name in some) > len(some)
 
 
-def genes_in(name: str) -> list[str]:
+def genes_of_rows(names: list[str]) -> tuple[list[int], list[str]]:
+    """Row numbers and their genes. A row of several genes serves those that have no row of their own."""
+    if not re.search("[;|]|///", "".join(names)):
+        return list(range(len(names))), names
+    groups = list(map(_genes_in, names))
+    alone = {group[0] for group in groups if len(group) == 1}
+    kept = [group if len(group) == 1 else [gene for gene in group if gene not in alone] for group in groups]
+    return [row for row, group in enumerate(kept) for _ in group], [gene for group in kept for gene in group]
+
+
+def _genes_in(name: str) -> list[str]:
     """The genes of a protein group (`A;B`), a probe (`A /// B`) or an antibody (`A B|name`), or the name."""
     if "|" in name and plain_name(name) == name and (match := _ANTIBODY.fullmatch(name)):
         return match[1].split()
-    if ";" not in name and "///" not in name:
-        return [name]
-    return [part.strip() for part in name.replace("///", ";").split(";")]
+    return list(dict.fromkeys(map(str.strip, name.replace("///", ";").split(";"))))
 
 
 def flag_for_ids(names: Sequence[str]) -> str:

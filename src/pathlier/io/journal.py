@@ -15,8 +15,11 @@ class Journal:
         self.layer = layer
         self.entries: list[LogEntry] = []
 
-    def add(self, action: Action, text: str) -> None:
-        self.entries.append(LogEntry(self.source, action, text, layer=self.layer))
+    def add(self, action: Action, text: str, step: str = "") -> None:
+        self.entries.append(LogEntry(self.source, action, text, layer=self.layer, step=step))
+
+    def convert(self, step: str) -> None:
+        self.add("converted", f"The values {step}.", step)
 
     def count(self, action: Action, reason: str, names: Collection[object], axis: Axis = "") -> None:
         """Log the names that a rule applied to, unless there are none. `axis` marks dropped ones."""

@@ -11,7 +11,7 @@ from pathlier.data.layer import name_key
 from pathlier.errors import listing
 from pathlier.io.formats.probe_maps import ProbeMap, map_beside_values, read_probe_map
 from pathlier.io.formats.sources import read_source
-from pathlier.io.gene_names import Symbols, genes_in
+from pathlier.io.gene_names import Symbols, genes_of_rows
 from pathlier.io.journal import Journal
 from pathlier.io.matching.orientation import turned
 from pathlier.io.options import ReadOptions
@@ -76,19 +76,18 @@ class _Finder:
         self._wanted_keys = self._keys(wanted)
 
     def rows(self, names: list[str], beside: ProbeMap | None = None) -> list[list[int]]:
-        places = list(range(len(names)))
-        members = [(row, gene) for row, name in enumerate(names) for gene in genes_in(name) if gene != name]
+        places, genes = genes_of_rows(names)
+        places, genes = [*range(len(names)), *places], [*names, *genes]
         probe_map = self._probe_map or beside
         if probe_map and probe_map.has_genes:
-            genes = probe_map.genes(names)
-            members += zip(genes.index.tolist(), genes.tolist(), strict=True)
-        names, places = names + [gene for _, gene in members], places + [row for row, _ in members]
+            mapped = probe_map.genes(names)
+            places, genes = places + mapped.index.tolist(), genes + mapped.tolist()
         by_key: dict[str, list[int]] = {key: [] for key in self._wanted_keys}
-        for at, key in enumerate(self._keys(names)):
+        for at, key in enumerate(self._keys(genes)):
             if key in by_key:
                 by_key[key].append(at)
         found = [
-            [at for at in by_key[key] if names[at] == feature] or by_key[key]
+            [at for at in by_key[key] if genes[at] == feature] or by_key[key]
             for feature, key in zip(self.wanted, self._wanted_keys, strict=True)
         ]
         return [sorted({places[at] for at in members}) for members in found]

@@ -56,7 +56,7 @@ def _m_to_beta(values: Floats) -> Floats:
 
 _ABUNDANCE = ("expression", "protein")
 _COPIES = ("copy_number",)
-_LINEAR = Scale(_ABUNDANCE, "linear values such as TPM, now log2(x + 1)", _log2_plus_one, low=0)
+_LINEAR = Scale(_ABUNDANCE, "linear values, now log2(x + 1)", _log2_plus_one, low=0)
 SCALES = {
     "log2": Scale((*_ABUNDANCE, *_COPIES), "log2 values"),
     "log10": Scale(_ABUNDANCE, "log10 values, now log2", lambda values: values * np.log2(10)),

@@ -140,7 +140,8 @@ def _segment_matrix(
             "no segment covers a gene. Give --gene-coordinates for the whole genome, with chromosomes "
             "named like 1 or chr1."
         )
-    journal.add("converted", f"{len(segments):,} segments to {len(means):,} genes, by the mean over each.")
+    text = f"{len(segments):,} segments to {len(means):,} genes, by the mean over each."
+    journal.add("converted", text, "were averaged over each gene's segments")
     values = segments["value"].dropna()
     are_copies = values.min() >= 0 and values.median() >= 1 and (values % 1 == 0).all()
     return replace(Matrix.of(means, "copy_number"), scale="copies" if are_copies else None)

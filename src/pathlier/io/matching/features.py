@@ -7,7 +7,7 @@ from pathlier.data import Layer
 from pathlier.data.arrays import Floats, Ints
 from pathlier.errors import listing
 from pathlier.io.formats.probe_maps import ProbeMap, map_beside_values, read_probe_map
-from pathlier.io.gene_names import Symbols, are_gene_ids, genes_in, plain_name
+from pathlier.io.gene_names import are_gene_ids, genes_of_rows, plain_name
 from pathlier.io.journal import Journal
 from pathlier.io.references import References
 from pathlier.io.tables.columns import SYMBOL_HEADINGS
@@ -28,8 +28,9 @@ def gene_layer(name: str, matrix: Matrix, journal: Journal, references: Referenc
     probe_map = _probe_map(name, matrix, journal, references)
     if probe_map and not _names_genes(matrix, probe_map):
         return _layer_of_probes(name, matrix, probe_map, journal, references)
-    rows, names = _genes_of_rows(_gene_names(matrix, probe_map), references.symbols, journal)
-    values, genes = _one_row_each(matrix, rows, names, references.options.collapse, journal)
+    rows, names = _logged_genes(_gene_names(matrix, probe_map), journal)
+    symbols = references.symbols.logged(names, journal)
+    values, genes = _one_row_each(matrix, rows, symbols, references.options.collapse, journal)
     return Layer(name, values, genes, pd.Index(matrix.columns), matrix.kind)
 
 
@@ -71,21 +72,13 @@ def _gene_names(matrix: Matrix, probe_map: ProbeMap | None) -> list[str]:
     return names
 
 
-def _genes_of_rows(names: list[str], symbols: Symbols, journal: Journal) -> tuple[list[int], list[str]]:
-    """Row numbers and their symbols. A row of several genes serves those that have no row of their own."""
-    if all(genes_in(name) == [name] for name in names):
-        return list(range(len(names))), symbols.logged(names, journal)
-    groups = list(map(genes_in, names))
-    rows = [row for row, group in enumerate(groups) for _ in group]
-    genes = symbols.logged([gene for group in groups for gene in group], journal)
-    split = [name for name, group in zip(names, groups, strict=True) if group != [name]]
+def _logged_genes(names: list[str], journal: Journal) -> tuple[list[int], list[str]]:
+    rows, genes = genes_of_rows(names)
+    split = dict.fromkeys(names[row] for row, gene in zip(rows, genes, strict=True) if names[row] != gene)
     journal.count("converted", "Protein groups and antibodies, named by their genes", split)
-    pairs = dict.fromkeys(zip(rows, genes, strict=True))
-    alone = {gene for row, gene in pairs if len(groups[row]) == 1}
-    kept = [(row, gene) for row, gene in pairs if len(groups[row]) == 1 or gene not in alone]
-    spare = [names[row] for row in sorted(set(rows) - {row for row, _ in kept})]
+    spare = [names[row] for row in sorted(set(range(len(names))) - set(rows))]
     journal.count("dropped", "Groups whose genes all have rows of their own", spare, "features")
-    return [row for row, _ in kept], [gene for _, gene in kept]
+    return rows, genes
 
 
 def _one_row_each(
@@ -124,9 +117,13 @@ def _layer_of_probes(
     symbol_groups, symbols = _despite_case(references.symbols.logged(spellings.tolist(), probe_map.journal))
     pairs = pd.DataFrame({"row": genes.index, "gene": symbol_groups[codes]}).drop_duplicates()
     rows, groups = pairs["row"].to_numpy(), pairs["gene"].to_numpy()
-    journal.add(
-        "converted", f"{len(set(rows)):,} probes to {len(symbols):,} genes by {basis}, {_RULES[rule]}."
+    text = f"{len(set(rows)):,} probes to {len(symbols):,} genes by {basis}, {_RULES[rule]}."
+    chosen = (
+        "averaged over each gene's probes"
+        if rule == "average"
+        else f"taken from each gene's probe with the highest {rule}"
     )
+    journal.add("converted", text, f"were {chosen}")
     journal.count("dropped", "Probes with no gene", probes.delete(np.unique(rows)), "features")
     return Layer(
         name,

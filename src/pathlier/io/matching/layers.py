@@ -52,9 +52,8 @@ def build_layer(
     journal.add(
         "matched", f"Layer {name!r}: {len(layer.features):,} features x {len(layer.samples):,} samples."
     )
-    return (
-        replace(layer, unit="log2" if scale == "ratio" else scale) if layer.kind == "copy_number" else layer
-    )
+    unit = "log2" if scale == "ratio" else scale
+    return replace(layer, unit=unit) if layer.kind == "copy_number" else layer
 
 
 def _kind(name: str, by_format: str, scale: str | None) -> str:
@@ -83,12 +82,8 @@ def _match_samples(matrix: Matrix, known: KnownSamples, journal: Journal) -> Non
                 "right column in the sample table."
             )
     spares = [name for name, match in pairs if match and match != closest[match.id]]
-    journal.count(
-        "dropped",
-        "Samples or other columns that the sample table lacks",
-        [name for name, m in pairs if not m],
-        "samples",
-    )
+    unlisted = [name for name, match in pairs if not match]
+    journal.count("dropped", "Not in the sample table", unlisted, "samples")
     journal.count("dropped", "Further columns of a sample that has a closer match", spares, "samples")
     journal.count("matched", "Samples under another spelling", [f"{a} as {b}" for a, b in kept if a != b])
     matrix.keep_columns(np.array([bool(match and match == closest[match.id]) for match in matches]))
@@ -131,9 +126,8 @@ def _convert(name: str, matrix: Matrix, declared: str | None, journal: Journal) 
         if low < scale.low or high > scale.high:
             raise journal.error(f"values from {low:.3g} to {high:.3g} are not on the scale {chosen}. {fix}")
     if kind == "protein" and are_zeros_missing(matrix.values, chosen):
-        journal.add(
-            "converted", f"Zeros, which mean not quantified, to missing: {(matrix.values == 0).sum():,}."
-        )
+        text = f"Zeros, which mean not quantified, to missing: {(matrix.values == 0).sum():,}."
+        journal.add("converted", text, "were treated as missing where zero")
         matrix.values[matrix.values == 0] = np.nan
         _drop_empty(matrix, journal, "intensity above 0")
     if scale.convert:
@@ -141,9 +135,8 @@ def _convert(name: str, matrix: Matrix, declared: str | None, journal: Journal) 
     if chosen == "counts":
         _drop_empty(matrix, journal, "count above 0")
     basis = "as declared" if declared else f"which --scale {name}=SCALE overrides"
-    journal.add(
-        "converted" if scale.convert else "read", f"Taken as {scale.description} ({chosen}, {basis})."
-    )
+    step = f"were converted from {scale.description.replace(', now ', ' to ')}" if scale.convert else ""
+    journal.add("converted" if step else "read", f"Taken as {scale.description} ({chosen}, {basis}).", step)
     return chosen
 
 

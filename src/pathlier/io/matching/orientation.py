@@ -11,9 +11,9 @@ from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
 from pathlier.io.matching.sample_ids import AnyId
 from pathlier.io.sample_table import ROW_NUMBER_TRUST, SampleTable
+from pathlier.io.tables.annotation import is_row_numbers, set_traits_aside
 from pathlier.io.tables.columns import PATIENT_HEADINGS, SAMPLE_HEADINGS, TRAIT_HEADINGS, is_annotation
 from pathlier.io.tables.matrix import Matrix
-from pathlier.io.tables.reading import is_row_numbers, set_traits_aside
 from pathlier.io.tables.table import find_column, heading
 
 MAX_SAMPLES = 100_000

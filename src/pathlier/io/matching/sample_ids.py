@@ -14,8 +14,9 @@ _EXACT, _RESPELLED = 1000, 999
 WITHIN = -100  # the closeness of an ID inside a longer name, at best
 
 _FILE = re.compile(
-    r".\.([bs]am|cram|cel|rcc|idat|f(ast)?q|raw|mzml|wiff|sf|tab|results|txt|tsv|counts?)\b", re.I
+    r".\.([bs]am|cram|cel|rcc|idat|f(ast)?q|raw|mzml|wiff|sf|tab|results|txt|tsv|counts?)\b|/.*/", re.I
 )
+_ADDED_BY_TOOLS = re.compile(r"_S\d+_L\d{3}|Aligned\.|ReadsPerGene\.")  # bcl2fastq and STAR
 # The intensities of MaxQuant and FragPipe, best first.
 _INTENSITIES = [
     re.compile(pattern, re.I)
@@ -54,7 +55,7 @@ def _inner_names(name: str) -> list[tuple[str, int]]:
         found = (pattern.fullmatch(name) for pattern in _INTENSITIES if "i" in name.lower())
         return [(match[1], WITHIN - rank) for rank, match in enumerate(found) if match]
     inner = []
-    for part in reversed(re.split(r"[/\\]", re.sub(r"(?=Aligned\.|ReadsPerGene\.)", ".", name))):
+    for part in reversed(re.split(r"[/\\]", _ADDED_BY_TOOLS.sub(".", name))):
         words = re.findall(r"[^\W_]+\+?", part)[:20]
         spans = sorted(combinations(range(len(words) + 1), 2), key=lambda span: span[0] - span[1])
         # A number further on is a lane or a replicate.
