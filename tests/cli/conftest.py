@@ -31,10 +31,11 @@ def pathlier_command(capsys):
 def no_figures(monkeypatch):
     """Drawing is most of a small run's time, and has tests of its own."""
 
-    def write_report(content, folder, jobs):
+    def write_report(content, folder, jobs, painter):
         (folder / "report.html").write_text(" ".join(content.results()))
 
     monkeypatch.setattr("pathlier.report.page.write_report", write_report)
+    monkeypatch.setattr("pathlier.study.batch.settled_figures", lambda content: [])
 
 
 @pytest.fixture(scope="session")

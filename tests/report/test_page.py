@@ -121,7 +121,7 @@ def test_the_summary_keeps_just_what_the_figures_need():
         .axes[3]
         .images[0]
         .get_array()
-        for source in ((cohort, contrast), summary.excerpt())
+        for source in ((cohort, contrast), planted_study().figure_inputs())
     )
     assert np.array_equal(whole, excerpt)
     assert len(summary.features) < 50

@@ -82,8 +82,8 @@ def fetch(flags: Flags, _: str) -> None:
 
 
 def report(flags: Flags, _: str) -> None:
-    from pathlier.study.results import redraw_report
+    from pathlier.study.results import draw_pathways, redraw_report
 
     with reporting():
-        path = redraw_report(**flags)
-    print(path)
+        paths = draw_pathways(**flags) if flags.get("pathways") else [redraw_report(**flags)]
+    print(*paths, sep="\n")

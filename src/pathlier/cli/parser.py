@@ -111,3 +111,10 @@ def _fetch(parser: argparse.ArgumentParser) -> None:
 
 def _report(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="A result folder.")
+    parser.add_argument(
+        "--pathway",
+        dest="pathways",
+        action="append",
+        metavar="NAME",
+        help="Draw this pathway's figures instead, into figures/pathways. Part of the name will do. Repeats.",
+    )

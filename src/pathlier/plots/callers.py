@@ -7,26 +7,24 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize, to_rgba
+from matplotlib.colors import to_rgba
 from matplotlib.patches import Circle
 
-from pathlier.outliers.result import COMPARED_CALLERS, DIRECTIONS
+from pathlier.outliers.result import COMPARED_CALLERS
 from pathlier.plots.canvas import (
     PAGE_WIDTH,
     AnyFigure,
     Sheet,
-    colour_bar,
     label_columns,
     label_rows,
     panel_title,
-    patch_key,
     styled,
-    widest,
 )
-from pathlier.plots.palette import FAINT, MUTED, layer_colours
-from pathlier.plots.text import SMALL, fit
+from pathlier.plots.cells import draw_cells
+from pathlier.plots.keys import colour_bar, patch_key
+from pathlier.plots.palette import layer_colours
+from pathlier.plots.text import SMALL, fit, widest
 from pathlier.plots.wording import CALLERS, layer_label, some_of
 
 if TYPE_CHECKING:
@@ -44,7 +42,9 @@ def caller_overlap(comparison: CallerComparison, *, figure: AnyFigure | None = N
     sheet = Sheet(figure, PAGE_WIDTH, 2.8)
     sheet.title("Agreement between the outlier callers")
     subjects = {"genes": "Top genes", "pathways": "Pathways"}
-    for place, (subject, direction) in enumerate(product(subjects, DIRECTIONS)):
+    for place, (subject, direction) in enumerate(
+        product(subjects, comparison.overlaps["direction"].unique())
+    ):
         ax = sheet.panel(0.08 + 1.78 * place, 0.55, 1.68, 1.68)
         regions = comparison.overlaps
         _draw_venn(ax, regions[(regions["of"] == subject) & (regions["direction"] == direction)], colours)
@@ -53,7 +53,7 @@ def caller_overlap(comparison: CallerComparison, *, figure: AnyFigure | None = N
         "Top genes have over half of a caller's largest count. "
         "Pathways are those that pass the published rule."
     )
-    sheet.text(0.08, 2.38, meaning, size=SMALL, color=MUTED)
+    sheet.remark(0.08, 2.38, meaning)
     places = zip(colours.items(), ("left", "right", "below"), strict=True)
     keys = [
         patch_key(f"{CALLERS[name]} ({place})", to_rgba(tint, 0.25), tint) for (name, tint), place in places
@@ -88,31 +88,23 @@ def sweep_correlations(
     ]
     room = widest(labels, 6) + 0.2
     side = (PAGE_WIDTH - room - 0.3) / 2
-    scale = colormaps["viridis"].with_extremes(bad=FAINT)
-    norm = Normalize(np.floor(np.nanmin(matrices, initial=0) * 10) / 10, 1)
+    span = np.floor(np.nanmin(matrices, initial=0) * 10) / 10, 1
 
     bottom = 0.55 + side + room
     sheet = Sheet(figure, PAGE_WIDTH, bottom + 0.55)
     sheet.title(f"Agreement between settings of the offsets: {direction}")
     for place, (title, matrix) in enumerate(zip(subjects.values(), matrices, strict=True)):
         ax = sheet.panel(room + place * (side + 0.18), 0.55, side, side)
-        ax.imshow(scale(norm(matrix), bytes=True), aspect="auto", interpolation="none")
-        ax.set_axis_off()
+        scale = draw_cells(ax, matrix, "viridis", span)
         panel_title(ax, title)
         label_rows(ax, labels if place == 0 else [], size=6)
         label_columns(ax, labels, size=6)
     order = ", ".join(map(layer_label, sweep.facts["layers"]))
-    sheet.text(
+    sheet.remark(
         room,
         bottom,
-        fit(
-            f"Offsets for {order}; {some_of(sum(map(bool, labels)), len(labels))} settings are labelled.",
-            2 * side,
-            SMALL,
-        ),
-        size=SMALL,
-        color=MUTED,
+        f"Offsets for {order}; {some_of(sum(map(bool, labels)), len(labels))} settings are labelled.",
     )
     meaning = "Pearson's r" + ("; grey where a setting has no calls" if np.isnan(matrices).any() else "")
-    colour_bar(sheet.panel(room, bottom + 0.2, 1.3, 0.08), scale, norm, meaning)
+    colour_bar(sheet.panel(room, bottom + 0.2, 1.3, 0.08), *scale, meaning)
     return sheet.figure

@@ -14,26 +14,21 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import Colormap, Normalize
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 
-from pathlier.plots.palette import CASE, CONTROL, FAINT, INK, MUTED
+from pathlier.data.arrays import Floats
+from pathlier.plots.keys import LEGEND_WIDTH, Key, legend_height, legend_options
+from pathlier.plots.palette import FAINT, INK, MUTED
 from pathlier.plots.text import FONTS, SMALL, TEXT_SIZE, fit, text_width, wrap
-from pathlier.plots.wording import class_labels
 
 AnyFigure: TypeAlias = Figure | SubFigure
-Key: TypeAlias = tuple[Artist, str]
-"""A legend entry."""
 
 PAGE_WIDTH = 7.2  # inches: a journal's two columns
 COLUMN_WIDTH = 3.6
-KEY_HEIGHT = 0.17
-_LEGEND_WIDTH = 5.8
+_MOST_VECTOR_POINTS = 1000
 _TITLE_SIZE = 9.5
 
 Arguments = ParamSpec("Arguments")
@@ -101,15 +96,17 @@ class Sheet:
         """A name that is too long gives way to the rest."""
         rest = fit(rest, self.width * 0.68, _TITLE_SIZE)
         name = fit(name, self.width - 0.2 - text_width(rest, _TITLE_SIZE), _TITLE_SIZE)
-        self.text(0.08, 0.17, name + rest, size=_TITLE_SIZE)
+        self.figure.text(*self._fraction(0.08, 0.17), name + rest, va="center", size=_TITLE_SIZE)
 
-    def text(self, left: float, top: float, text: str, **style: Any) -> None:
-        x, y = self._fraction(left, top)
-        self.figure.text(x, y, text, va="center", **style)
+    def remark(self, left: float, top: float, text: str) -> None:
+        shown = fit(text, self.width - left - 0.08, SMALL)
+        self.figure.text(*self._fraction(left, top), shown, va="center", size=SMALL, color=MUTED)
 
-    def legend(self, keys: Sequence[Key], top: float, left: float = 0.08) -> None:
+    def legend(
+        self, keys: Sequence[Key], top: float, left: float = 0.08, width: float = LEGEND_WIDTH
+    ) -> None:
         """Rows of entries across the sheet. `legend_height` tells how much room they take."""
-        options = legend_options(keys, _LEGEND_WIDTH)
+        options = legend_options(keys, width)
         self.figure.legend(loc="upper left", bbox_to_anchor=self._fraction(left, top), **options)
 
     def _fraction(self, left: float, top: float) -> tuple[float, float]:
@@ -137,29 +134,53 @@ def panel_grid(
 
 
 def single_panel(
-    ax: Axes | None, title: str, extent: str, keys: Sequence[Key], *, has_axes: bool = True
+    ax: Axes | None,
+    title: str,
+    remark: str,
+    keys: Sequence[Key],
+    *,
+    left: float = 0.62,
+    height: float = 2.4,
+    foot: float = 0.46,
+    table: float = 0,
 ) -> Axes:
-    """One column's panel under a title and a line on its extent, with its legend below it."""
-    left, foot = (0.62, 0.46) if has_axes else (0.12, 0.08)
-    width, height = COLUMN_WIDTH - left - 0.15, 2.85 - foot
+    """One column's panel under a title and a remark. Below it come `foot`, `table` and the legend."""
+    width, depth = COLUMN_WIDTH - left - 0.15, foot + table
+    outdent = left - 0.08 if ax is None else 0
+    room = width + outdent
+    heading = wrap(title, room, size := _TITLE_SIZE if text_width(title, _TITLE_SIZE) < room else TEXT_SIZE)
+    lift = 0.24 if remark else 0.1
     if ax is None:
-        ax = Sheet(None, COLUMN_WIDTH, 3.55 + legend_height(keys, width)).panel(left, 0.6, width, height)
+        top = lift + 0.24 + 0.13 * heading.count("\n")
+        sheet = Sheet(None, COLUMN_WIDTH, top + height + depth + legend_height(keys, room) + 0.1)
+        ax = sheet.panel(left, top, width, height)
     else:
         dressed(ax)
-    if not has_axes:
-        ax.set_axis_off()
-
-    def shifted(inches: float) -> Transform:
-        return ax.transAxes + ScaledTranslation(0, inches, ax.figure.dpi_scale_trans)
-
-    size = _TITLE_SIZE if text_width(title, _TITLE_SIZE) < width else SMALL
-    heading = wrap(title, width, size)
-    ax.text(0, 1, heading, transform=shifted(0.24), va="bottom", size=size)
-    ax.text(0, 1, fit(extent, width, SMALL), transform=shifted(0.11), size=SMALL, color=MUTED)
-    ax.legend(
-        loc="upper left", bbox_to_anchor=(0, 0), bbox_transform=shifted(-foot), **legend_options(keys, width)
-    )
+    start = -outdent / width
+    ax.text(start, 1, heading, transform=below(ax, -lift), va="bottom", size=size)
+    ax.text(start, 1, fit(remark, room, SMALL), transform=below(ax, -0.11), size=SMALL, color=MUTED)
+    if keys:
+        place = {"loc": "upper left", "bbox_to_anchor": (start, 0), "bbox_transform": below(ax, depth)}
+        ax.legend(**place, **legend_options(keys, room))
     return ax
+
+
+def below(ax: Axes, inches: float, base: Transform | None = None) -> Transform:
+    """The axes' own coordinates, or `base`, moved down."""
+    return (base or ax.transAxes) + ScaledTranslation(0, -inches, ax.figure.dpi_scale_trans)
+
+
+def dots(ax: Axes, x: Floats, y: Floats, colour: str, crowd: int, marker: str = "o") -> None:
+    """Points that shrink, and at last become a picture, as the `crowd` in the whole panel grows."""
+    size, is_dense = float(np.clip(40 / np.sqrt(crowd), 1.6, 4)), crowd > _MOST_VECTOR_POINTS
+    ax.plot(
+        x, y, marker, color=colour, ms=size, mew=size / 4 * (marker == "x"), alpha=0.8, rasterized=is_dense
+    )
+
+
+def broken_line(pieces: Floats) -> Floats:
+    """Pieces x points x 2 as one line with gaps, which keeps an SVG small."""
+    return np.concatenate([pieces, np.full((len(pieces), 1, 2), np.nan)], axis=1).reshape(-1, 2)
 
 
 def dressed(ax: Axes) -> Axes:
@@ -180,13 +201,12 @@ def panel_title(ax: Axes, text: str) -> None:
     ax.set_title(text, loc="left", y=1, pad=4, size=TEXT_SIZE)  # a fixed y saves measuring the ticks
 
 
-def label_rows(ax: Axes, labels: Sequence[str], size: float = SMALL, **style: Any) -> list[Text]:
+def label_rows(ax: Axes, labels: Sequence[str], size: float = SMALL, gap: float = 3, **style: Any) -> None:
     """Names to the left of y = 0, 1, ... as plain text, which draws several times faster than ticks."""
-    place = ax.get_yaxis_text1_transform(3)[0]
-    return [
-        ax.text(0, row, label, transform=place, ha="right", va="center_baseline", size=size, **style)
-        for row, label in enumerate(labels)
-    ]
+    place = ax.get_yaxis_text1_transform(gap)[0]
+    for row, label in enumerate(labels):
+        centre = "center" if "\n" in label else "center_baseline"
+        ax.text(0, row, label, transform=place, ha="right", va=centre, size=size, **style)
 
 
 def label_columns(ax: Axes, labels: Sequence[str], size: float = SMALL) -> None:
@@ -194,65 +214,6 @@ def label_columns(ax: Axes, labels: Sequence[str], size: float = SMALL) -> None:
     place = ax.get_xaxis_text1_transform(3)[0]
     for column, label in enumerate(labels):
         ax.text(column, 0, label, transform=place, ha="center", va="top", rotation=90, size=size)
-
-
-def class_keys(case_name: str, control_name: str) -> list[Key]:
-    case, control = class_labels(case_name, control_name)
-    return [patch_key(case, CASE), patch_key(control, CONTROL)]
-
-
-def colour_bar(ax: Axes, scale: Colormap, norm: Normalize, meaning: str) -> None:
-    """A horizontal key with its two ends labelled below it, and its meaning to the right."""
-    ax.imshow(scale(np.linspace(0, 1, 256))[None], aspect="auto", interpolation="none")
-    ax.set_axis_off()
-    for x, end in ((0, norm.vmin), (1, norm.vmax)):
-        ax.text(x, -0.5, f"{end:.3g}", transform=ax.transAxes, ha="center", va="top", size=SMALL, color=MUTED)
-    ax.text(1.08, 0.5, meaning, transform=ax.transAxes, va="center_baseline", size=SMALL)
-
-
-def widest(labels: Sequence[str], size: float = SMALL) -> float:
-    return max((text_width(label, size) for label in labels), default=0.0)
-
-
-def marker_key(label: str, colour: str, marker: Any = "o", ms: float = 5, **style: Any) -> Key:
-    return Line2D([], [], linestyle="", marker=marker, color=colour, markersize=ms, **style), label
-
-
-def line_key(label: str, colour: str, **style: Any) -> Key:
-    return Line2D([], [], color=colour, **style), label
-
-
-def patch_key(label: str, colour: Any, edge: str = "none") -> Key:
-    return Patch(facecolor=colour, edgecolor=edge, linewidth=0.5), label
-
-
-def legend_options(keys: Sequence[Key], inches: float) -> dict[str, Any]:
-    # The leading space keeps matplotlib from hiding a name that starts with an underscore.
-    labels = [" " + fit(label, inches - 0.35, SMALL) for _, label in keys]
-    return {
-        "handles": [handle for handle, _ in keys],
-        "labels": labels,
-        "ncols": _legend_columns(keys, inches),
-        "fontsize": SMALL,
-        "frameon": False,
-        "borderpad": 0,
-        "borderaxespad": 0,
-        "handlelength": 1.7,
-        "handletextpad": 0.35,
-        "columnspacing": 1.2,
-        "labelspacing": 0.55,
-    }
-
-
-def legend_height(keys: Sequence[Key], inches: float = _LEGEND_WIDTH) -> float:
-    return KEY_HEIGHT * -(-len(keys) // _legend_columns(keys, inches))
-
-
-def _legend_columns(keys: Sequence[Key], inches: float) -> int:
-    widths = [text_width(label, SMALL) + 0.35 for _, label in keys]
-    if sum(widths) <= inches:
-        return max(len(keys), 1)
-    return max(int(inches / max(widths)), 1)
 
 
 @styled

@@ -1,4 +1,4 @@
-"""One gene's values, controls beside cases, with the outliers marked (Ochs et al., Figures 4 and 5)."""
+"""One gene's values, by outcome, with the outliers marked (Ochs et al., Figures 4 and 5)."""
 
 from __future__ import annotations
 
@@ -8,19 +8,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from pathlier.data import Cohort, Contrast, Design, Layer, build_design
+from pathlier.data import Cohort, Design, Layer, Outcome, build_design
 from pathlier.errors import InputError
-from pathlier.plots.canvas import (
-    AnyFigure,
-    Key,
-    class_keys,
-    line_key,
-    marker_key,
-    panel_grid,
-    panel_title,
-    styled,
-)
-from pathlier.plots.palette import CASE, CONTROL, INK, MUTED
+from pathlier.plots.canvas import AnyFigure, panel_grid, panel_title, styled
+from pathlier.plots.groups import outcome_groups
+from pathlier.plots.keys import Key, group_keys, line_key, marker_key
+from pathlier.plots.palette import INK, MUTED
 from pathlier.plots.selection import layer_values, matching, rows_with
 from pathlier.plots.text import SMALL, fit
 from pathlier.plots.wording import CALLERS, counted, layer_label, value_label
@@ -35,7 +28,7 @@ _PANEL_HEIGHT = 1.35
 def gene_profile(
     outliers: OutlierResult,
     cohort: Cohort,
-    contrast: Contrast | Design,
+    contrast: Outcome | Design,
     gene: str | None = None,
     direction: str | None = None,
     *,
@@ -64,7 +57,7 @@ def gene_profile(
 def caller_top_genes(
     comparison: CallerComparison,
     cohort: Cohort,
-    contrast: Contrast | Design,
+    contrast: Outcome | Design,
     layer: str | None = None,
     direction: str = "activation",
     *,
@@ -94,36 +87,36 @@ def caller_top_genes(
 
 def _keys(design: Design) -> list[Key]:
     return [
-        *reversed(class_keys(design.case_name, design.control_name)),
+        *group_keys(outcome_groups(design.response)),
         marker_key("outlier call", INK, ms=3.5),
-        line_key("median of controls", MUTED, linewidth=0.7),
+        line_key("median of controls" if design.has_controls else "median", MUTED, linewidth=0.7),
     ]
 
 
 def _draw_bars(ax: Axes, layer: Layer, gene: str, design: Design, called: pd.Series) -> None:
-    """Bars rise or fall from the controls' median, sorted within each class."""
+    """Bars rise or fall from the median of the controls, or of all samples, sorted within each group."""
     row = layer_values(layer, [gene], design.samples).max()
-    controls, cases = (row[side].dropna().sort_values() for side in (~design.is_case, design.is_case))
-    if controls.empty or cases.empty:
+    base, total = (row[~design.is_case] if design.has_controls else row).dropna().median(), row.count()
+    if np.isnan(base):
         ax.set_axis_off()
         missing = fit(f"not measured in {layer_label(layer.name)}", 1.8, SMALL)
         ax.text(0, 0.85, missing, transform=ax.transAxes, size=SMALL, color=MUTED)
         return
-    total, base = len(controls) + len(cases), float(controls.median())
-    start = len(controls) + 0.04 * total
-    for values, left, colour in ((controls, 0.0, CONTROL), (cases, start, CASE)):
-        edges = np.repeat(left + np.arange(len(values) + 1), 2)[1:-1]
-        ax.fill_between(edges, np.repeat(values.to_numpy(), 2), base, color=colour, linewidth=0)
+    groups, left, shown = outcome_groups(design.response).each(), 0.0, []
+    for rows, _, colour in groups:
+        values = row.iloc[rows].dropna().sort_values()
+        edges = left + np.arange(len(values) + 1)
+        ax.fill_between(
+            np.repeat(edges, 2)[1:-1], np.repeat(values.to_numpy(), 2), base, color=colour, linewidth=0
+        )
+        shown.append(pd.DataFrame({"left": edges[:-1], "value": values}))
+        left = edges[-1] + 0.08 * total / len(groups)
+    bars = pd.concat(shown)
     if total <= 60:
-        gaps = np.r_[np.arange(len(controls)), start + np.arange(len(cases))]
-        ax.vlines(gaps, 0, 1, transform=ax.get_xaxis_transform(), color="white", linewidth=0.4)
-    is_called = cases.index.isin(called)
-    size = 3.5 if total < 150 else 2
-    ax.plot(
-        start + 0.5 + np.flatnonzero(is_called), cases[is_called].to_numpy(), "o", color=INK, ms=size, mew=0
-    )
+        ax.vlines(bars["left"], 0, 1, transform=ax.get_xaxis_transform(), color="white", linewidth=0.4)
+    outliers = bars[bars.index.isin(called)]
+    ax.plot(outliers["left"] + 0.5, outliers["value"], "o", color=INK, ms=3.5 if total < 150 else 2, mew=0)
     ax.axhline(base, color=MUTED, linewidth=0.7)
-    ax.set_xticks([])
     ax.margins(0.03, 0.08)
-    caption = f"{total:,} samples; {counted(is_called.sum(), 'outlier')}"
-    ax.text(0.5, -0.05, caption, transform=ax.transAxes, ha="center", va="top", size=SMALL, color=MUTED)
+    ax.set_xticks([])
+    ax.set_xlabel(f"{total:,} samples; {counted(len(outliers), 'outlier')}", size=SMALL, color=MUTED)

@@ -4,33 +4,30 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import Colormap, Normalize, to_rgb
+from matplotlib.colors import to_rgb
 
-from pathlier.data import Cohort, Contrast, Design, build_design
+from pathlier.data import Cohort, Design, build_design
 from pathlier.data.arrays import Floats, Ints
 from pathlier.data.columns import column
+from pathlier.data.outcomes.base import Outcome
 from pathlier.errors import InputError
 from pathlier.plots.canvas import (
     PAGE_WIDTH,
     AnyFigure,
-    Key,
     Sheet,
-    class_keys,
-    colour_bar,
+    broken_line,
     label_rows,
-    legend_height,
-    patch_key,
     styled,
-    widest,
 )
-from pathlier.plots.palette import CASE, CONTROL, FAINT, MUTED, WASH, Colours, layer_colours, wants_paper
+from pathlier.plots.cells import DIVERGING, MOST_SAMPLES, draw_cells, draw_picture
+from pathlier.plots.groups import outcome_groups
+from pathlier.plots.keys import Key, colour_bar, group_keys, legend_height, patch_key
+from pathlier.plots.palette import MUTED, WASH, Colours, layer_colours, wants_paper
 from pathlier.plots.selection import HEATMAP_GENES, layer_values, most_variable, spread_evenly
-from pathlier.plots.text import SMALL, fit
+from pathlier.plots.text import SMALL, fit, widest
 from pathlier.plots.wording import layer_label, pathway_label, some_of, value_label
 
-_MOST_SAMPLES = 1000
 _ROW = 0.105
 _BAR = 0.12
 _TREE = 0.4
@@ -39,7 +36,7 @@ _TREE = 0.4
 @styled
 def pathway_heatmap(
     cohort: Cohort,
-    contrast: Contrast | Design,
+    contrast: Outcome | Design,
     genes: Iterable[str],
     layer: str,
     *,
@@ -49,7 +46,7 @@ def pathway_heatmap(
     colours: Colours = "safe",
     figure: AnyFigure | None = None,
 ) -> AnyFigure:
-    """Genes by samples, clustered without the labels, under a bar that shows each sample's class.
+    """Genes by samples, clustered without the labels, under a bar that shows each sample's outcome.
 
     Args:
         name: The pathway's name, for the title.
@@ -62,11 +59,11 @@ def pathway_heatmap(
     measured = most_variable(layer_values(source, genes, design.samples), max_genes)
     if measured.empty:
         raise InputError(f"Layer {layer!r} measures none of these genes. Choose another layer.")
-    values = measured.iloc[:, spread_evenly(measured.shape[1], _MOST_SAMPLES)]
+    values = measured.iloc[:, spread_evenly(measured.shape[1], MOST_SAMPLES)]
     centred = values.sub(values.median(axis=1), axis=0)
     bars, keys = _bars(cohort, design, values.columns, annotate)
     gene_labels = [fit(gene, 1.1, SMALL) for gene in values.index]
-    bar_labels = [fit(label, 1.1, SMALL) for label in ("class", *annotate)]
+    bar_labels = [fit(label, 1.1, SMALL) for label in ("outcome", *annotate)]
 
     left = 0.2 + widest([*gene_labels, *bar_labels])
     width, height = PAGE_WIDTH - left - _TREE - 0.15, max(_ROW * len(values), 0.8)
@@ -78,15 +75,13 @@ def pathway_heatmap(
     rows = _cluster(sheet.panel(left + width + 0.02, top, _TREE, height), filled, upright=False)
 
     bar_ax = sheet.panel(left, 0.38 + _TREE, width, _BAR * len(bars))
-    bar_ax.imshow(bars[:, columns], aspect="auto", interpolation="none")
+    draw_picture(bar_ax, bars[:, columns])
     label_rows(bar_ax, bar_labels)
-    bar_ax.set_axis_off()
 
-    shown, scale, norm, meaning = _colour_scale(values, centred, source.kind, colours)
+    shown, shades, span, meaning = _colour_scale(values, centred, source.kind, colours)
     ax = sheet.panel(left, top, width, height)
-    ax.imshow(scale(norm(shown[np.ix_(rows, columns)]), bytes=True), aspect="auto", interpolation="none")
+    scale = draw_cells(ax, shown[np.ix_(rows, columns)], shades, span)
     label_rows(ax, [gene_labels[row] for row in rows], size=6.5)
-    ax.set_axis_off()
 
     extent = (
         f"{some_of(values.shape[1], measured.shape[1])} samples; {some_of(len(values), len(genes))} genes"
@@ -94,9 +89,9 @@ def pathway_heatmap(
     if len(values) < len(genes):
         extent += ", the most variable" if len(values) == max_genes else ", all that the layer measures"
     extent += "; grey is missing" if values.isna().any(axis=None) else ""
-    sheet.text(left, top + height + 0.13, extent, size=SMALL, color=MUTED)
+    sheet.remark(left, top + height + 0.13, extent)
     bar = sheet.panel(left, top + height + 0.3, 1.3, 0.08)
-    colour_bar(bar, scale, norm, fit(value_label(layer, source.kind), 2, SMALL) + meaning)
+    colour_bar(bar, *scale, fit(value_label(layer, source.kind), 2, SMALL) + meaning)
     sheet.legend(keys, top + height + 0.62, left)
     return sheet.figure
 
@@ -105,9 +100,8 @@ def _bars(
     cohort: Cohort, design: Design, samples: pd.Index, annotate: Sequence[str]
 ) -> tuple[Floats, list[Key]]:
     """Bars x samples x RGB, and their legend."""
-    is_case = design.is_case[design.samples.get_indexer(samples)]
-    bars = [[CASE if case else CONTROL for case in is_case]]
-    keys = class_keys(design.case_name, design.control_name)
+    groups = outcome_groups(design.response).take(design.samples.get_indexer(samples))
+    bars, keys = [[groups.colours[code] for code in groups.codes]], group_keys(groups)
     named = [f"{name}: " + column(cohort.samples, name, cohort.source) for name in annotate]
     colour_of = layer_colours(value for bar in named for value in sorted(set(bar[bar.index.isin(samples)])))
     bars += [[colour_of.get(value, WASH) for value in bar.reindex(samples)] for bar in named]
@@ -134,8 +128,7 @@ def _cluster(ax: Axes, points: Floats, *, upright: bool) -> Ints:
         )
         places.append((places[a] + places[b]) / 2)
         heights.append(height)
-    # One broken line keeps an SVG small.
-    line = np.concatenate([np.array(links), np.full((n - 1, 1, 2), np.nan)], axis=1).reshape(-1, 2)
+    line = broken_line(np.array(links))
     ax.plot(*(line.T if upright else line.T[::-1]), color=MUTED, linewidth=0.4 if n < 300 else 0.25)
     tallest = (0, 1.03 * heights[-1] or 1)
     ax.set(xlim=(-0.5, n - 0.5), ylim=tallest) if upright else ax.set(xlim=tallest, ylim=(n - 0.5, -0.5))
@@ -144,13 +137,11 @@ def _cluster(ax: Axes, points: Floats, *, upright: bool) -> Ints:
 
 def _colour_scale(
     values: pd.DataFrame, centred: pd.DataFrame, kind: str, colours: Colours
-) -> tuple[Floats, Colormap, Normalize, str]:
+) -> tuple[Floats, str, tuple[float, float], str]:
+    """The values to show, the colour map's name, its span, and what the key adds to the layer's name."""
     is_fraction = kind in ("methylation", "mutation")
     if wants_paper(colours) or is_fraction:
-        shown, name, meaning = values.to_numpy(), "autumn" if colours == "paper" else "YlGnBu", ""
-        norm = Normalize(0, 1) if is_fraction else Normalize(np.nanmin(shown), np.nanmax(shown))
-    else:
-        shown, name, meaning = centred.to_numpy(), "PuOr_r", ", less the gene's median"
-        reach = float(f"{np.nanquantile(np.abs(shown), 0.99):.2g}") or 1.0
-        norm = Normalize(-reach, reach)
-    return shown, colormaps[name].with_extremes(bad=FAINT), norm, meaning
+        span = (0, 1) if is_fraction else (np.nanmin(values), np.nanmax(values))
+        return values.to_numpy(), "autumn" if colours == "paper" else "YlGnBu", span, ""
+    reach = float(f"{np.nanquantile(np.abs(centred), 0.99):.2g}") or 1.0
+    return centred.to_numpy(), DIVERGING, (-reach, reach), ", less the gene's median"

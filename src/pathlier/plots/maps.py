@@ -17,20 +17,19 @@ from pathlier.outliers.result import COMPARED_CALLERS, CallerComparison, Outlier
 from pathlier.plots.canvas import (
     PAGE_WIDTH,
     AnyFigure,
-    Key,
     Sheet,
     label_columns,
     label_rows,
-    legend_height,
     panel_title,
-    patch_key,
     styled,
-    widest,
 )
+from pathlier.plots.cells import draw_group_bar
+from pathlier.plots.groups import Groups, outcome_groups, response_of
+from pathlier.plots.keys import Key, group_keys, legend_height, patch_key
 from pathlier.plots.palette import MUTED, WASH, Colours, layer_colours, wants_paper
-from pathlier.plots.selection import rows_with
-from pathlier.plots.text import SMALL, fit
-from pathlier.plots.wording import CALLERS, counted, layer_label, pathway_label, some_of
+from pathlier.plots.selection import best_row
+from pathlier.plots.text import SMALL, fit, widest
+from pathlier.plots.wording import CALLERS, counted, layer_label, row_label, some_of
 
 _ROW = 0.115
 _FEWEST_ROWS = 5
@@ -44,18 +43,21 @@ def outlier_map(
     pathway: str | None = None,
     direction: str | None = None,
     *,
+    subtype: str | None = None,
     colours: Colours = "safe",
     max_genes: int = 30,
     figure: AnyFigure | None = None,
 ) -> AnyFigure:
     """Genes by cases for one pathway, by default the best. A comparison gives a panel for each caller.
 
+    An outcome without controls has calls in every sample, so its map shows them all, sorted by outcome.
+
     Args:
         colours: "safe" divides a cell among the layers that are hit. "paper" mixes red, green and blue on
             black, for up to three layers.
         max_genes: The genes hit in the most cases are kept.
     """
-    best = rows_with(result.pathways, pathway=pathway, direction=direction).iloc[0]
+    best = best_row(result.pathways, pathway, direction, subtype)
     pathway, direction, layers = best["pathway"], best["direction"], result.facts["layers"]
     if isinstance(result, CallerComparison):
         maps = {CALLERS[name]: result.outlier_map(pathway, direction, name) for name in COMPARED_CALLERS}
@@ -64,16 +66,26 @@ def outlier_map(
     whole = list(maps.values())[-1]
     if whole.empty:
         raise InputError(f"No gene of {pathway!r} is measured. Choose another pathway.")
-    genes, cases = _staircase(list(maps.values()), max_genes)
+    groups, weights = _outcome(result, whole.columns, best.get("class"))
+    genes, order = _staircase(list(maps.values()), max_genes, weights)
+    order = order if groups is None else order[np.argsort(groups.codes[order], kind="stable")]
+    cases = whole.columns[order]
     paper = wants_paper(colours)
     draw, keys = (_draw_mixed, _mixed_keys(layers)) if paper else (_draw_striped, _striped_keys(layers))
+    keys += [] if groups is None else group_keys(groups)
 
     labels = [fit(gene, 1.1, SMALL) for gene in genes]
     names = [fit(case, 1.2, 6) for case in cases] if len(cases) * len(maps) <= _MOST_NAMED_CASES else []
-    left, top, height = 0.2 + widest(labels), 0.42 + 0.13 * (len(maps) > 1), _ROW * len(genes)
+    left, top, height = (
+        0.2 + widest([*labels, "outcome"]),
+        0.42 + 0.13 * (len(maps) > 1 or groups is not None),
+        _ROW * len(genes),
+    )
     below = top + height + widest(names, 6) + 0.16
     sheet = Sheet(figure, PAGE_WIDTH, below + 0.2 + legend_height(keys))
-    sheet.title(pathway_label(pathway), f": outliers towards {direction}")
+    sheet.title(
+        row_label(best), ": outliers " + ("both ways" if direction == "mixed" else f"towards {direction}")
+    )
     step = (PAGE_WIDTH - left) / len(maps)
     for place, (caller, codes) in enumerate(maps.items()):
         ax = sheet.panel(left + place * step, top, step - 0.12, height)
@@ -85,21 +97,38 @@ def outlier_map(
         label_columns(ax, names, size=6)
         if caller:
             panel_title(ax, caller)
-    extent = (
-        f"Columns: {counted(len(cases), 'case')}. Rows: "
-        f"{some_of(len(genes), len(whole))} genes, most often hit first."
-    )
-    sheet.text(left, below, extent, size=SMALL, color=MUTED)
+    columns, first = counted(len(cases), "case"), "most often hit first"
+    if groups is not None:
+        bar = sheet.panel(left, top - 0.16, step - 0.12, 0.12)
+        draw_group_bar(bar, groups.take(order))
+        label_rows(bar, ["outcome"])
+        columns, first = counted(len(cases), "sample"), "those whose hits go most with the outcome first"
+    sheet.remark(left, below, f"Columns: {columns}. Rows: {some_of(len(genes), len(whole))} genes, {first}.")
     sheet.legend(keys, below + 0.14, left)
     return sheet.figure
 
 
-def _staircase(maps: list[pd.DataFrame], max_genes: int) -> tuple[pd.Index, pd.Index]:
-    """The genes most often hit, and the cases sorted by them, so that private hits form a staircase."""
+def _outcome(
+    result: OutlierResult | CallerComparison, samples: pd.Index, subtype: str | None
+) -> tuple[Groups | None, Floats]:
+    """The samples' groups, unless all are cases, and how much a hit in each counts for its gene."""
+    if isinstance(result, CallerComparison) or result.facts["outcome"]["kind"] == "two_groups":
+        return None, np.ones(len(samples))
+    response = response_of(result.samples.set_index("sample").loc[samples], result.facts)
+    target = next(each for each in response.targets if subtype in (None, each.name))
+    return outcome_groups(response), target.residuals(
+        np.empty((len(samples), 0)), np.zeros(len(samples), np.intp)
+    )
+
+
+def _staircase(maps: list[pd.DataFrame], max_genes: int, weights: Floats) -> tuple[pd.Index, Ints]:
+    """The genes whose hits weigh most, and an order of the samples in which private hits form a staircase."""
     hits = [codes.to_numpy() != 0 for codes in maps]
-    n_hit = np.count_nonzero(np.any(hits, axis=(0, 2)))
-    rows = np.lexsort([-hit.sum(axis=1) for hit in hits])[: min(max(n_hit, _FEWEST_ROWS), max_genes)]
-    return maps[-1].index[rows], maps[-1].columns[np.lexsort(~hits[-1][rows[::-1]])]
+    is_hit = np.any(hits, axis=(0, 2))
+    rows = np.lexsort([*(-(hit @ weights) for hit in hits), ~is_hit])[
+        : min(max(is_hit.sum(), _FEWEST_ROWS), max_genes)
+    ]
+    return maps[-1].index[rows], np.lexsort(~hits[-1][rows[::-1]])
 
 
 def _draw_striped(ax: Axes, hit: Bools, layers: dict[str, Any]) -> None:

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from pathlier.data.arrays import Floats, Ints
-from pathlier.plots.canvas import marker_key, single_panel, styled
+from pathlier.plots.canvas import broken_line, single_panel, styled
+from pathlier.plots.groups import group_names, outcome_groups, response_of
+from pathlier.plots.keys import Key, marker_key
 from pathlier.plots.palette import FAINT, INK, MUTED
-from pathlier.plots.selection import rows_with
-from pathlier.plots.wording import class_labels, counted, pathway_label
+from pathlier.plots.selection import best_row, rows_of, rows_with
+from pathlier.plots.wording import counted, pathway_label
 
 if TYPE_CHECKING:
     from pathlier.graph.result import GraphResult
+
+_Nodes: TypeAlias = tuple[Ints, str, str]
+"""Samples, and their colour and marker."""
 
 _WRONG, _ALL_RIGHT, _RESCUED = "#ffffff", "#a3abb5", INK
 _MARKERS = {"case": ("o", "circles"), "control": ("s", "squares")}
@@ -23,13 +29,43 @@ _STEPS = 80
 
 
 @styled
-def patient_network(graph: GraphResult, pathway: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """The first split's test samples and their strongest edges, shaded by which methods called them right."""
-    scores = rows_with(graph.scores, pathway=pathway, split=None)
-    pathway, layers = scores["pathway"].iloc[0], graph.facts["layers"]
-    edges, samples = graph.edges[graph.edges["pathway"] == pathway], pd.Index(scores["sample"])
-    ends = np.column_stack([samples.get_indexer(edges[end]) for end in ("source", "target")])
+def patient_network(
+    graph: GraphResult, pathway: str | None = None, *, subtype: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """The first split's test samples and their strongest edges.
 
+    Two groups are shaded by which methods called them right. Other outcomes are coloured by their values.
+    """
+    first = best_row(graph.scores, pathway, subtype=subtype)
+    scores, edges = rows_with(rows_of(graph.scores, first), split=None), rows_of(graph.edges, first)
+    samples = pd.Index(scores["sample"])
+    ends = np.column_stack([samples.get_indexer(edges[end]) for end in ("source", "target")])
+    nodes, keys = (_by_call if "call" in scores else _by_outcome)(scores, graph.facts)
+    extent = f"{counted(len(samples), 'test sample')}, {counted(len(edges), 'strongest edge')}"
+    ax = single_panel(ax, pathway_label(first["pathway"]), extent, keys, left=0.12, height=2.7, foot=0.08)
+    ax.set_axis_off()
+
+    places, size = _layout(len(samples), ends), float(np.clip(48 / np.sqrt(len(samples)), 2, 8))
+    ax.plot(*broken_line(places[ends]).T, color=FAINT, linewidth=0.5)
+    for rows, colour, mark in nodes:
+        ax.plot(
+            *places[rows].T, mark, color=colour, mec=MUTED, mew=0.5, ms=size * (0.9 if mark == "s" else 1)
+        )
+    ax.margins(0.04)
+    return ax
+
+
+def _by_outcome(scores: pd.DataFrame, facts: Mapping[str, Any]) -> tuple[list[_Nodes], list[Key]]:
+    own = scores.assign(**{"class": scores["label"]}) if "label" in scores else scores
+    groups = outcome_groups(response_of(own, facts)).each()
+    return [(rows, colour, "o") for rows, _, colour in groups], [marker_key(*each[1:]) for each in groups]
+
+
+def _by_call(scores: pd.DataFrame, facts: Mapping[str, Any]) -> tuple[list[_Nodes], list[Key]]:
+    label, layers = scores["label"].to_numpy(str), facts["layers"]
+    alone = scores[[f"call_{layer}" for layer in layers]].to_numpy(str)
+    a_layer_wrong = ((alone != label[:, None]) & (alone != "none")).any(axis=1) & (len(layers) > 1)
+    shades = np.select([scores["call"].to_numpy(str) != label, a_layer_wrong], [_WRONG, _RESCUED], _ALL_RIGHT)
     meanings = {_ALL_RIGHT: "called right", _WRONG: "called wrong"}
     if len(layers) > 1:
         meanings = {
@@ -37,38 +73,18 @@ def patient_network(graph: GraphResult, pathway: str | None = None, *, ax: Axes 
             _RESCUED: "integration right, a layer wrong",
             _WRONG: "integration wrong",
         }
+    names = group_names(facts["outcome"]["label"], facts["case"], facts["control"])
     keys = [marker_key(meaning, shade, mec=MUTED, mew=0.5) for shade, meaning in meanings.items()]
-    classes = zip(class_labels(graph.facts["case"], graph.facts["control"]), _MARKERS.values(), strict=True)
     keys += [
-        marker_key(f"{shape}: {name}", "none", mark, mec=INK, mew=0.7) for name, (mark, shape) in classes
+        marker_key(f"{shape}: {name}", "none", mark, mec=INK, mew=0.7)
+        for name, (mark, shape) in zip(names, _MARKERS.values(), strict=True)
     ]
-    extent = f"{counted(len(samples), 'test sample')}, {counted(len(edges), 'strongest edge')}"
-    ax = single_panel(ax, pathway_label(pathway), extent, keys, has_axes=False)
-
-    places = _layout(len(samples), ends)
-    line = np.concatenate([places[ends], np.full((len(ends), 1, 2), np.nan)], axis=1).reshape(-1, 2)
-    ax.plot(*line.T, color=FAINT, linewidth=0.5)
-    shades, size = _shades(scores, layers), float(np.clip(48 / np.sqrt(len(samples)), 2, 8))
-    for shade in meanings:
-        for side, (mark, _) in _MARKERS.items():
-            chosen = (shades == shade) & (scores["label"] == side).to_numpy()
-            ax.plot(
-                *places[chosen].T,
-                mark,
-                color=shade,
-                mec=MUTED,
-                mew=0.5,
-                ms=size * (0.9 if mark == "s" else 1),
-            )
-    ax.margins(0.04)
-    return ax
-
-
-def _shades(scores: pd.DataFrame, layers: list[str]) -> np.ndarray:
-    label = scores["label"].to_numpy(str)
-    alone = scores[[f"call_{layer}" for layer in layers]].to_numpy(str)
-    a_layer_wrong = ((alone != label[:, None]) & (alone != "none")).any(axis=1) & (len(layers) > 1)
-    return np.select([scores["call"].to_numpy(str) != label, a_layer_wrong], [_WRONG, _RESCUED], _ALL_RIGHT)
+    nodes: list[_Nodes] = [
+        (np.flatnonzero((shades == shade) & (label == side)), shade, mark)
+        for shade in meanings
+        for side, (mark, _) in _MARKERS.items()
+    ]
+    return nodes, keys
 
 
 def _layout(n: int, ends: Ints) -> Floats:

@@ -1,49 +1,30 @@
-"""The best pathways, with the outlier and the graph evidence side by side."""
+"""The best pathways' effects: as a forest plot, and by class."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from pathlier.data.arrays import Bools, Floats
 from pathlier.errors import InputError
-from pathlier.inference.adjustment import LEVEL
-from pathlier.plots.canvas import (
-    PAGE_WIDTH,
-    AnyFigure,
-    Key,
-    Sheet,
-    legend_height,
-    marker_key,
-    styled,
-    widest,
-)
-from pathlier.plots.palette import ACCENT, CASE, CONTROL, INK, MUTED, RULE
+from pathlier.plots.canvas import PAGE_WIDTH, AnyFigure, Sheet, label_columns, label_rows, panel_title, styled
+from pathlier.plots.cells import DIVERGING, draw_cells
+from pathlier.plots.forest import NUMBERS_WIDTH, draw_intervals, row_labels
+from pathlier.plots.keys import colour_bar, legend_height, marker_key
+from pathlier.plots.palette import ACCENT, INK, MUTED
 from pathlier.plots.selection import follows_paper, leading_rows
-from pathlier.plots.text import SMALL, wrap
-from pathlier.plots.wording import ARROWS, class_labels, pathway_labels
+from pathlier.plots.text import SMALL, fit, widest
+from pathlier.plots.wording import ARROWS, measure_label, pathway_labels, sentence_case
 
 if TYPE_CHECKING:
+    from pathlier.data.design import OutcomeFacts
     from pathlier.graph.result import GraphResult
     from pathlier.outliers.result import OutlierResult
 
-_LABEL_SIZE = 6.5
-_LABEL_WIDTH = 2.5
-_GAP = 0.24
-
-
-class _Column(NamedTuple):
-    """A panel of dots. `found` fills a dot, and `beside` holds what the dots are compared with."""
-
-    title: str
-    values: Floats
-    ticks: dict[float, str]
-    found: Bools | None = None
-    beside: Floats | None = None
-    reference: float | None = None
+_CHANGES = {"activation": "activated", "silencing": "silenced", "mixed": "changed both ways"}
+_TOP = 0.6
 
 
 @styled
@@ -54,133 +35,145 @@ def pathway_overview(
     top: int = 12,
     figure: AnyFigure | None = None,
 ) -> AnyFigure:
-    """A row for each of the best pathways. Overlapping outlier findings share the row of the best one."""
-    rows = _rows(outliers, graph, top)
-    columns: list[_Column] = []
-    keys: list[Key] = []
-    labels = pathway_labels(rows["pathway"])
-    if outliers is not None:
-        case, control = class_labels(outliers.facts["case_name"], outliers.facts["control_name"])
-        columns += _outlier_columns(outliers, rows)
-        keys += [
-            marker_key(case, CASE),
-            marker_key(control, CONTROL, "s", ms=4),
+    """A forest plot of the best pathways. Overlapping outlier findings share the row of the best one."""
+    results = [each for each in (outliers, graph) if each is not None]
+    if not results:
+        raise InputError("The overview needs an outlier result, a graph result or both.")
+    rows, outcome = _rows(outliers, graph, top), results[0].facts["outcome"]
+    paper = any(map(follows_paper, results))
+    keys = [
+        marker_key("passes the published rule" if paper else "finding", ACCENT),
+        marker_key("does not" if paper else "not a finding", "white", mec=MUTED),
+    ]
+    if graph is not None and graph.pathways[f"{outcome['measure']}_random"].notna().any():
+        keys.append(marker_key("random gene sets", INK, "|"))
+    names = pathway_labels(rows["pathway"])
+    if "class" in rows:
+        names = [
+            f"{fit(subtype, 0.8, SMALL)}: {name}" for subtype, name in zip(rows["class"], names, strict=True)
         ]
-    paper = any(follows_paper(result) for result in (outliers, graph) if result is not None)
-    keys += [marker_key("passes the published rule" if paper else "finding", ACCENT)]
-    keys += [marker_key("does not" if paper else "not a finding", "white", mec=MUTED)]
+    labels, width, height = row_labels(names)
+
+    left = width + 0.36
+    step = min((PAGE_WIDTH - left) / len(results), 3.6)
+    sheet = Sheet(figure, max(left + step * len(results), 5.0), _TOP + height + 0.66 + legend_height(keys))
+    sheet.title("The best pathways: " + outcome["title"])
+    panels = [
+        sheet.panel(left + step * place, _TOP, step - NUMBERS_WIDTH - 0.15, height)
+        for place in range(len(results))
+    ]
+    label_rows(panels[0], labels, gap=12, linespacing=1.05)
+    if outliers is not None:
+        _draw_outliers(panels[0], rows, outcome)
+        sheet.remark(0.08, sheet.height - 0.12, _arrow_meanings(rows["direction"], outcome))
     if graph is not None:
-        columns += _graph_columns(graph, rows, alone=outliers is None)
-        keys += (
-            [marker_key("random gene sets", INK, "|")] if graph.pathways["auc_random"].notna().any() else []
+        _draw_graph(panels[-1], rows[_row_keys(rows)].merge(graph.pathways, how="left"), outcome["measure"])
+    sheet.legend(keys, _TOP + height + 0.44)
+    return sheet.figure
+
+
+@styled
+def class_heatmap(outliers: OutlierResult, *, top: int = 30, figure: AnyFigure | None = None) -> AnyFigure:
+    """The best pathways of each class, coloured by how far each class stands from the rest."""
+    if "class" not in outliers.pathways:
+        raise InputError("This figure needs an outcome with several classes. Use pathway_overview.")
+    outcome = outliers.facts["outcome"]
+    classes, best = list(outcome["targets"]), _best_of_each_class(leading_rows(outliers.pathways), top)
+    names = best.sort_values(["class", "direction"], kind="stable")["pathway"].unique()
+
+    def by_class(table: pd.DataFrame, column: str) -> pd.DataFrame:
+        first = table.drop_duplicates(["pathway", "class"])
+        return first.pivot(index="pathway", columns="class", values=column).reindex(
+            index=names, columns=classes
         )
 
-    labels = [wrap(label, _LABEL_WIDTH, _LABEL_SIZE) for label in labels]
-    left = 0.32 + widest([line for label in labels for line in label.split("\n")], _LABEL_SIZE)
-    height = len(rows) * (0.25 if any("\n" in label for label in labels) else 0.2)
-    sheet = Sheet(figure, PAGE_WIDTH, 0.72 + height + 0.4 + legend_height(keys))
-    sheet.title("The best pathways")
-    step = (PAGE_WIDTH - left) / len(columns)
-    names = sheet.panel(0.08, 0.72, left - 0.25, height)
-    _draw_names(names, labels, rows)
-    if outliers is not None:
-        meaning = "   ".join(f"{arrow} {direction}" for direction, arrow in ARROWS.items())
-        sheet.text(left - 0.07, 0.6, meaning, ha="right", size=6, color=MUTED)
-    for place, column in enumerate(columns):
-        _draw_column(sheet.panel(left + place * step, 0.72, step - _GAP, height), column)
-    sheet.legend(keys, 0.72 + height + 0.33)
+    signed = outliers.pathways[outliers.pathways["direction"] != "mixed"]
+    effects = signed["effect_size"].where(signed["direction"] == "activation", 1 - signed["effect_size"])
+    activity = by_class(signed.assign(activity=effects), "activity").to_numpy(float)
+    found = by_class(outliers.pathways[outliers.pathways["significant"]], "direction")
+    arrows = found.map(lambda direction: ARROWS.get(direction, "")).to_numpy()
+    labels = [fit(name, 2.9, SMALL) for name in pathway_labels(names)]
+    columns = [fit(name, 1.2, SMALL) for name in classes]
+
+    left, height = widest(labels) + 0.2, 0.15 * len(names)
+    width, foot = min(PAGE_WIDTH - left - 0.15, 0.5 * len(classes)), 0.4 + height + widest(columns) + 0.2
+    sheet = Sheet(figure, max(left + width + 0.15, 5.0), foot + 0.55)
+    sheet.title("Pathways by class: " + outcome["title"])
+    ax = sheet.panel(left, 0.4, width, height)
+    scale = draw_cells(ax, activity, DIVERGING, (0, 1), arrows)
+    label_rows(ax, labels)
+    label_columns(ax, columns)
+    colour_bar(
+        sheet.panel(0.16, foot, 1.3, 0.08),
+        *scale,
+        "AUC of the pathway's activity, each class against the rest",
+    )
+    marked = pd.Series(found.to_numpy().ravel()).dropna()
+    sheet.remark(
+        0.08,
+        foot + 0.4,
+        f"Findings: {_arrow_meanings(marked, outcome)}" if len(marked) else "No cell is a finding.",
+    )
     return sheet.figure
 
 
 def _rows(outliers: OutlierResult | None, graph: GraphResult | None, top: int) -> pd.DataFrame:
     if outliers is None:
-        if graph is None:
-            raise InputError("The overview needs an outlier result, a graph result or both.")
-        return graph.pathways[graph.pathways["tested"]].head(top)
-    rows = leading_rows(outliers.pathways)
+        assert graph is not None
+        return _best_of_each_class(graph.pathways[graph.pathways["tested"]], top)
+    rows = _best_of_each_class(leading_rows(outliers.pathways), top)
     if graph is not None:
         # The best graph findings get a row even where their outlier evidence is weak.
-        predictive = graph.pathways.loc[graph.pathways["significant"], "pathway"].head(top // 3)
-        best = outliers.pathways.drop_duplicates("pathway")
-        extra = best[best["pathway"].isin(predictive) & ~best["pathway"].isin(rows["pathway"].head(top))]
-        return pd.concat([rows.head(top), extra])
-    return rows.head(top)
+        keys = _row_keys(rows)
+        predictive = graph.pathways.loc[graph.pathways["significant"], keys].head(top // 3)
+        both = pd.concat([rows, predictive.merge(outliers.pathways.drop_duplicates(keys))])
+        rows = both.drop_duplicates([*keys, "direction"])
+    return rows.sort_values("class", kind="stable") if "class" in rows else rows
 
 
-def _outlier_columns(outliers: OutlierResult, rows: pd.DataFrame) -> list[_Column]:
-    cases, controls = rows["hits_per_case"].to_numpy(), rows["hits_per_control"].to_numpy()
-    most = _round_up(np.nanmax([*cases, *controls, 1]))
-    shares = {0.0: "0", 0.5: "50", 1.0: "100%"}
-    columns = [
-        _Column(
-            "Samples with\nan outlier",
-            rows["cases_hit"].to_numpy(),
-            shares,
-            beside=rows["controls_hit"].to_numpy(),
-        ),
-        _Column("Outliers\nper sample", cases, {0: "0", most: f"{most:g}"}, beside=controls),
-    ]
-    if follows_paper(outliers):
-        return [*columns, _p_column("Outliers:\nBonferroni p", rows, "p_bonferroni")]
-    return columns + (
-        [_p_column("Outliers:\nadjusted p", rows, "p_adjusted")] if outliers.options["permutations"] else []
+def _row_keys(rows: pd.DataFrame) -> list[str]:
+    return [key for key in ("pathway", "class") if key in rows]
+
+
+def _best_of_each_class(table: pd.DataFrame, top: int) -> pd.DataFrame:
+    if "class" not in table:
+        return table.head(top)
+    return (
+        table.groupby("class").head(-(-top // table["class"].nunique())).sort_values("class", kind="stable")
     )
 
 
-def _graph_columns(graph: GraphResult, rows: pd.DataFrame, *, alone: bool) -> list[_Column]:
-    table = graph.pathways.set_index("pathway").reindex(rows["pathway"])
-    auc, random = table["auc"].to_numpy(), table["auc_random"].to_numpy()
-    lowest = np.floor(np.nanmin([*auc, *random, 0.5]) * 10) / 10
-    ticks = {lowest: f"{lowest:g}" if lowest < 0.25 else "", 0.5: "0.5", 1.0: "1"}
-    columns = [_Column("Graph:\ntest AUC", auc, ticks, table["significant"].eq(True).to_numpy(), random, 0.5)]
-    if alone and graph.options["permutations"]:
-        columns.append(_p_column("Graph:\nadjusted p", rows, "p_adjusted"))
-    return columns
+def _arrow_meanings(directions: pd.Series, outcome: OutcomeFacts) -> str:
+    phrases = list(outcome["targets"].values())
+    where = fit(phrases[0], 1.1, SMALL) if len(phrases) == 1 else "in the class"
+    return "    ".join(
+        f"{ARROWS[each]} {_CHANGES[each]} {where}" for each in ARROWS if each in set(directions)
+    )
 
 
-def _p_column(title: str, rows: pd.DataFrame, name: str) -> _Column:
-    strength = -np.log10(np.maximum(rows[name].to_numpy(), 1e-300))
-    most, level = int(np.ceil(np.nanmax([*strength, 3]) - 0.01)), -np.log10(LEVEL)
-    ticks = {0.0: "1", most: "0.001" if most == 3 else f"1e-{most}"} | ({level: "0.05"} if most <= 5 else {})
-    return _Column(title, strength, ticks, rows["significant"].to_numpy(), reference=level)
+def _intervals(table: pd.DataFrame, estimate: str, stem: str) -> pd.DataFrame:
+    names = {estimate: "estimate", f"{stem}_low": "low", f"{stem}_high": "high", "significant": "significant"}
+    return table.reindex(columns=list(names)).rename(columns=names)
 
 
-def _round_up(value: float) -> float:
-    unit = 10 ** np.floor(np.log10(value))
-    return float(np.ceil(value / unit) * unit)
+def _draw_outliers(ax: Axes, rows: pd.DataFrame, outcome: OutcomeFacts) -> None:
+    if "hazard_ratio" in rows:
+        draw_intervals(ax, _intervals(rows, "hazard_ratio", "hazard"), "Hazard ratio per SD", 1, log=True)
+    else:
+        name = sentence_case(measure_label(outcome["measure"]))
+        draw_intervals(ax, _intervals(rows, "effect_size", "effect"), f"{name} of the score", 0.5)
+    label_rows(ax, [ARROWS[direction] for direction in rows["direction"]], size=6, color=MUTED)
+    panel_title(ax, "Outlier analysis")
 
 
-def _draw_names(ax: Axes, labels: list[str], rows: pd.DataFrame) -> None:
-    ax.set_ylim(len(labels) - 0.5, -0.5)
-    ax.set_axis_off()
-    place = ax.get_yaxis_transform()
-    for row, label in enumerate(labels):
-        ax.text(1, row, label, transform=place, ha="right", va="center", size=_LABEL_SIZE, linespacing=1.05)
-    for row, direction in enumerate(rows.get("direction", [])):
-        ax.annotate(
-            ARROWS[direction], (1, row), (2.5, 0), place, "offset points", va="center", size=6, color=MUTED
-        )
-
-
-def _draw_column(ax: Axes, column: _Column) -> None:
-    y, low, high = np.arange(len(column.values)), min(column.ticks), max(column.ticks)
-    limits = (low - 0.07 * (high - low), high + 0.07 * (high - low))
-    ax.hlines(y, *limits, color=RULE, linewidth=0.5, zorder=0)
-    if column.reference is not None:
-        ax.axvline(column.reference, color=MUTED, linewidth=0.5, linestyle=(0, (3, 2)), zorder=1)
-    if column.found is None and column.beside is not None:
-        ax.hlines(y, column.beside, column.values, color=MUTED, linewidth=1, zorder=1)
-        ax.plot(column.beside, y, "s", color=CONTROL, ms=4.6, mew=0)
-        ax.plot(column.values, y, "o", color=CASE, ms=4.6, mew=0)
-    elif column.found is not None:
-        ax.plot(column.values[column.found], y[column.found], "o", color=ACCENT, ms=5)
-        ax.plot(
-            column.values[~column.found], y[~column.found], "o", color="white", mec=MUTED, mew=0.8, ms=4.5
-        )
-        if column.beside is not None:
-            ax.plot(column.beside, y, "|", color=INK, ms=6, mew=0.9)
-    ax.set_xticks(list(column.ticks), list(column.ticks.values()))
-    ax.set(xlim=limits, ylim=(len(y) - 0.5, -0.5))
-    ax.yaxis.set_visible(False)
-    ax.spines["left"].set_visible(False)
-    ax.set_title(column.title, loc="left", y=1, pad=4, size=SMALL)
+def _draw_graph(ax: Axes, rows: pd.DataFrame, measure: str) -> None:
+    random = rows[f"{measure}_random"].to_numpy(float)
+    draw_intervals(
+        ax,
+        _intervals(rows, measure, measure),
+        f"Held-out {measure_label(measure)}",
+        0.5,
+        reach=random.tolist(),
+    )
+    ax.plot(random, np.arange(len(rows)), "|", color=INK, ms=7, mew=0.9)
+    panel_title(ax, "Graph learning")

@@ -5,22 +5,23 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
 
-from pathlier.plots.canvas import AnyFigure, marker_key, panel_grid, patch_key, styled
-from pathlier.plots.palette import CASE, CONTROL, MUTED
+from pathlier.data.arrays import Floats
+from pathlier.plots.canvas import AnyFigure, dots, panel_grid, panel_title, styled
+from pathlier.plots.groups import Groups, group_names, outcome_groups, response_of
+from pathlier.plots.keys import marker_key, patch_key
+from pathlier.plots.palette import CASE, MUTED
 from pathlier.plots.selection import rows_with
 from pathlier.plots.text import fit
-from pathlier.plots.wording import class_labels, layer_label
+from pathlier.plots.wording import layer_label
 
 if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
 
-_CASE_SIDE = to_rgba(CASE, 0.08)
-_MOST_VECTOR_POINTS = 1000
+_VOTING_SIDE = to_rgba(MUTED, 0.1)
 
 
 @styled
@@ -36,37 +37,43 @@ def pair_scatter(
     Args:
         samples: The set to show: "training", "test", or the name of a further or external set.
     """
-    values, pairs = rows_with(biomarker.pair_values, set=samples), biomarker.pairs.head(max_pairs)
-    facts = biomarker.facts
-    case, control = class_labels(facts["sets"][samples]["case_name"], facts["sets"][samples]["control_name"])
-    voted = class_labels(facts["case_name"], facts["control_name"])[0]
-    keys = [
-        marker_key(case, CASE, "x"),
-        marker_key(control, CONTROL, "s", ms=4),
-        patch_key(f"votes for {voted}", _CASE_SIDE, MUTED),
-    ]
-    sheet, panels = panel_grid(figure, len(pairs), 1.5, keys, gap=0.68, head=0.42, foot=0.52)
-    extent = f"The best {len(pairs)} of {facts['k']} pairs" if len(pairs) < facts["k"] else "The test's pairs"
+    values, facts = rows_with(biomarker.pair_values, set=samples), dict(biomarker.facts)
+    facts.setdefault("outcome", {"label": ""})
+    pairs = biomarker.pairs[biomarker.pairs["rank"].isin(values["rank"])].head(max_pairs)
+    by_pair = [values[values["rank"] == rank] for rank in pairs["rank"]]
+    groups = outcome_groups(response_of(by_pair[0], facts | facts["sets"][samples]))
+    voted = "the panel's class"
+    if "class" not in pairs:
+        voted = group_names(facts["outcome"]["label"], facts["case_name"], facts["control_name"])[0]
+    keys = [marker_key(name, colour, _marker(colour)) for _, name, colour in groups.each()]
+    keys.append(patch_key(f"votes for {voted}", _VOTING_SIDE, MUTED))
+
+    head = 0.58 if "class" in pairs else 0.42
+    sheet, panels = panel_grid(figure, len(pairs), 1.5, keys, gap=0.68, head=head, foot=0.52)
+    total = len(biomarker.pairs)
+    extent = f"The best {len(pairs)} of {total:,} pairs" if len(pairs) < total else "The test's pairs"
     sheet.title(f"{extent} in {layer_label(facts['layer'])}", f": {samples} samples")
-    for ax, pair in zip(panels, pairs.to_dict("records"), strict=True):
-        _draw_pair(ax, values[values["rank"] == pair["rank"]])
+    for ax, pair, own in zip(panels, pairs.to_dict("records"), by_pair, strict=True):
+        _draw_pair(ax, own[["first_value", "second_value"]].to_numpy(float), groups)
         ax.set_xlabel(fit(pair["first"], 1.6), labelpad=2)
         ax.set_ylabel(fit(pair["second"], 1.5), labelpad=2)
+        if "class" in pair:
+            panel_title(ax, fit(pair["class"], 1.6))
     return sheet.figure
 
 
-def _draw_pair(ax: Axes, values: pd.DataFrame) -> None:
-    points, is_case = (
-        values[["first_value", "second_value"]].to_numpy(float),
-        values["is_case"].to_numpy(bool),
-    )
+def _marker(colour: str) -> str:
+    """Cases are crosses, as in the paper."""
+    return "x" if colour == CASE else "o"
+
+
+def _draw_pair(ax: Axes, points: Floats, groups: Groups) -> None:
     known = points[~np.isnan(points)]
     low, high = (known.min(), known.max()) if len(known) else (0, 1)
     margin = 0.05 * (high - low) or 0.5
     low, high = low - margin, high + margin
-    ax.add_artist(Polygon([(low, low), (low, high), (high, high)], facecolor=_CASE_SIDE, linewidth=0))
+    ax.add_artist(Polygon([(low, low), (low, high), (high, high)], facecolor=_VOTING_SIDE, linewidth=0))
     ax.plot([low, high], [low, high], color=MUTED, linewidth=0.6)
-    size, dense = (3.2 if len(points) < 250 else 2.0), len(points) > _MOST_VECTOR_POINTS
-    ax.plot(*points[~is_case].T, "s", color=CONTROL, ms=size * 0.85, mew=0, alpha=0.75, rasterized=dense)
-    ax.plot(*points[is_case].T, "x", color=CASE, ms=size, mew=size / 4, rasterized=dense)
+    for rows, _, colour in groups.each():
+        dots(ax, points[rows, 0], points[rows, 1], colour, len(points), _marker(colour))
     ax.set(xlim=(low, high), ylim=(low, high))

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from pathlier.data import Layer, Result
+from pathlier.data import Cohort, Design, Layer, Result
 from pathlier.data.arrays import Ints
+from pathlier.data.columns import column
 from pathlier.data.layer import name_key
 from pathlier.errors import InputError, suggestion
 
@@ -36,17 +37,43 @@ def spread_evenly(total: int, most: int) -> Ints:
     return np.linspace(0, total - 1, min(total, most)).round().astype(int)
 
 
+def stratum_names(cohort: Cohort, design: Design) -> pd.Series:
+    """Each sample's stratum by its values, such as "A, female". Blank without strata."""
+    values = [
+        column(cohort.samples, name, cohort.source).reindex(design.samples).fillna(f"no {name}")
+        for name in design.outcome.strata
+    ]
+    names = pd.Series([", ".join(each) for each in zip(*values, strict=True)] or [""] * len(design))
+    return names.groupby(design.strata).transform("first")
+
+
 def rows_with(table: pd.DataFrame, **wanted: str | None) -> pd.DataFrame:
     """The rows with each wanted value. None stands for the value in the first, and so best, row left."""
-    for column, value in wanted.items():
+    for key, value in wanted.items():
         if table.empty:
-            raise InputError(f"The result holds no {column} for this figure.")
-        rows = table[table[column] == (table[column].iloc[0] if value is None else value)]
+            raise InputError(f"The result holds no {key} for this figure.")
+        rows = table[table[key] == (table[key].iloc[0] if value is None else value)]
         if rows.empty:
-            choices = suggestion(value, table[column].unique())
-            raise InputError(f"The result holds no {column} {value!r} for this figure. {choices}")
+            choices = suggestion(value, table[key].unique())
+            raise InputError(f"The result holds no {key} {value!r} for this figure. {choices}")
         table = rows
     return table
+
+
+def best_row(
+    table: pd.DataFrame, pathway: str | None = None, direction: str | None = None, subtype: str | None = None
+) -> pd.Series:
+    """The first row with those of the values that are given. `subtype` is a value of the column `class`."""
+    if subtype is not None and "class" not in table:
+        raise InputError(f"This result has no classes. Leave out subtype={subtype!r}.")
+    wanted = {"direction": direction, "class": subtype}
+    return rows_with(table, pathway=pathway, **{key: each for key, each in wanted.items() if each}).iloc[0]
+
+
+def rows_of(table: pd.DataFrame, row: pd.Series) -> pd.DataFrame:
+    """The part of a table that is about a row of another: its pathway, direction and class."""
+    keys = [key for key in ("pathway", "direction", "class") if key in table and key in row]
+    return table[(table[keys] == row[keys]).all(axis=1)]
 
 
 def leading_rows(pathways: pd.DataFrame) -> pd.DataFrame:

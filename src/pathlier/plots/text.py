@@ -1,5 +1,6 @@
 """The figures' fonts, and fitting text into a width."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from matplotlib.font_manager import FontProperties, fontManager
@@ -52,3 +53,7 @@ def wrap(name: object, inches: float, size: float = TEXT_SIZE) -> str:
     while count > 1 and text_width(" ".join(words[:count]), size) > inches:
         count -= 1
     return "\n".join(fit(" ".join(line), inches, size) for line in (words[:count], words[count:]) if line)
+
+
+def widest(labels: Sequence[str], size: float = SMALL) -> float:
+    return max((text_width(label, size) for label in labels), default=0.0)

@@ -17,8 +17,14 @@ _COLLECTIONS = {
     "PID": "PID",
 }
 CALLERS = {"fence": "Tibshirani-Hastie", "rank_no_offset": "Rank, no offsets", "rank": "Rank with offsets"}
-ARROWS = {"activation": "▲", "silencing": "▼"}
-EVIDENCE = {"burden": "patient burden", "counts": "outlier counts", "shift": "mean shift"}
+ARROWS = {"activation": "▲", "silencing": "▼", "mixed": "◆"}
+EVIDENCE = {
+    "burden": "patient burden",
+    "counts": "outlier counts",
+    "shift": "mean shift",
+    "genes": "strongest genes",
+    "mixed": "change in both directions",
+}
 _UNITS = {"expression": "log2", "protein": "log2", "methylation": "beta"}
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,10 +19,8 @@ from pathlier.data import (
     Result,
     build_design,
 )
-from pathlier.data.columns import column
-from pathlier.data.outcomes.two_groups import TwoGroups
 from pathlier.data.selection import patient_ids
-from pathlier.plots.selection import layer_values, matching, most_variable
+from pathlier.plots.selection import layer_values, matching, most_variable, stratum_names
 
 if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
@@ -59,26 +57,6 @@ class CohortSummary(Result):
     def layer_names(self) -> list[str]:
         return list(self.layers.loc[self.layers["used"], "layer"])
 
-    def excerpt(self) -> tuple[Cohort, Design]:
-        """The kept values as a cohort and its design, which is what the figures take."""
-        samples, names = pd.Index(self.samples["sample"]), self.layer_names()
-        values = self.values.to_numpy(dtype=float).reshape(len(samples), len(self.features)).T
-        layers = {}
-        for name, kind in zip(self.layers["layer"], self.layers["kind"], strict=True):
-            rows = (self.features["layer"] == name).to_numpy()
-            layers[name] = Layer(name, values[rows], pd.Index(self.features["feature"][rows]), samples, kind)
-        groups = TwoGroups(
-            self.samples["is_case"].to_numpy(), self.facts["case_name"], self.facts["control_name"]
-        )
-        design = replace(
-            Design.independent(groups),
-            samples=samples,
-            patients=pd.factorize(self.samples["patient"])[0],
-            layers=tuple(names),
-            measured=self.samples[[f"has_{name}" for name in names]].to_numpy().T,
-        )
-        return Cohort(layers, pd.DataFrame(index=samples)), design
-
 
 def summarise_cohort(
     cohort: Cohort,
@@ -109,7 +87,7 @@ def summarise_cohort(
         "sample": design.samples,
         "patient": patient_ids(cohort, design.outcome).loc[design.samples].tolist(),
         **design.response.table(),
-        "stratum": _strata(cohort, design),
+        "stratum": stratum_names(cohort, design).tolist(),
     }
     samples |= {f"has_{name}": has for name, has in zip(design.layers, design.measured, strict=True)}
     features = [(name, gene) for name, frame in kept.items() for gene in frame.index]
@@ -133,18 +111,6 @@ def summarise_cohort(
 
 def _group_names(design: Design) -> dict[str, str]:
     return {"case_name": design.case_name, "control_name": design.control_name}
-
-
-def _strata(cohort: Cohort, design: Design) -> list[str]:
-    """Each sample's stratum by its values, such as "A, female". Blank without strata."""
-    values = [
-        column(cohort.samples, name, cohort.source).reindex(design.samples).fillna(f"no {name}")
-        for name in design.outcome.strata
-    ]
-    if not values:
-        return [""] * len(design)
-    names = pd.Series([", ".join(each) for each in zip(*values, strict=True)])
-    return names.groupby(design.strata).transform("first").tolist()
 
 
 def _layer_row(layer: Layer, design: Design) -> dict[str, Any]:

@@ -4,21 +4,34 @@ from __future__ import annotations
 
 import warnings
 from base64 import b64encode
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from matplotlib.figure import Figure
 from PIL import Image
 
 from pathlier.parallel import Jobs, thread_count
-from pathlier.plots.canvas import mark_simulated
 from pathlier.progress import report_progress
-from pathlier.report.figure_list import Planned
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.figure import Figure
 
 DPI = 300
-_LABEL = "Drawing the report"
+_LABEL = "Drawing the figures"
+
+
+class Planned(NamedTuple):
+    """`name` becomes the file name. It is never made from the user's text, so it is safe and unique."""
+
+    name: str
+    section: str
+    draw: Callable[[], Artist]
+    title: str
+    caption: str
 
 
 class Drawn(NamedTuple):
@@ -31,50 +44,89 @@ class Drawn(NamedTuple):
     height: int
 
 
-def save_figures(
-    plans: list[Planned], folder: Path, jobs: Jobs, *, simulated: bool
-) -> tuple[list[Drawn], list[str]]:
-    """The figures that were saved, and a message for each that could not be drawn."""
-    folder.mkdir(exist_ok=True)
-    drawn: list[Drawn] = []
-    problems, writes = [], []
-    # matplotlib is not thread-safe, but a picture can be compressed while the next one is drawn.
-    with ThreadPoolExecutor(1) as compressor:
+class _Rendered(NamedTuple):
+    svg: bytes
+    png: Future[bytes]
+    pixels: tuple[int, int]
+
+
+class Painter:
+    """Draws each figure once, by its name, in a thread of its own so that other work can go on."""
+
+    def __init__(self, jobs: Jobs, *, simulated: bool) -> None:
+        self._is_parallel, self._simulated = thread_count(jobs) > 1, simulated
+        self._started: dict[str, Future[_Rendered]] = {}
+
+    def __enter__(self) -> Self:
+        self._exits = ExitStack()
+        self._exits.enter_context(warnings.catch_warnings())
+        # With no font for a letter the PNG shows a box, but the SVG and so the page keep the text.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        # matplotlib is not thread-safe, but a picture can be compressed while the next one is drawn.
+        self._compressing, self._drawing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        for pool in (self._compressing, self._drawing):
+            self._exits.callback(pool.shutdown, cancel_futures=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
+
+    def start(self, plans: Iterable[Planned]) -> None:
+        for plan in plans:
+            if plan.name not in self._started:
+                self._started[plan.name] = self._drawing.submit(self._render, plan)
+
+    def save(self, plans: list[Planned], folder: Path) -> tuple[list[Drawn], list[str]]:
+        """The figures that were saved, and a message for each that could not be drawn."""
+        folder.mkdir(parents=True, exist_ok=True)
+        self.start(plans)
+        drawn: list[Drawn] = []
+        problems = []
         for done, plan in enumerate(plans):
             report_progress(_LABEL, done, len(plans))
             try:
-                svg, picture = _render(plan, simulated)
+                svg, png, pixels = self._started.pop(plan.name).result()
             except Exception as error:  # one picture must not cost a study its report
                 problems.append(f"The figure {plan.name} could not be drawn: {type(error).__name__}: {error}")
                 warnings.warn(problems[-1], stacklevel=2)
                 continue
             (folder / f"{plan.name}.svg").write_bytes(svg)
-            writes.append(compressor.submit(_write_png, picture, folder / f"{plan.name}.png"))
-            if thread_count(jobs) == 1:
-                writes[-1].result()
+            (folder / f"{plan.name}.png").write_bytes(png.result())
             source = "data:image/svg+xml;base64," + b64encode(svg).decode()
-            drawn.append(Drawn(plan, len(drawn) + 1, source, *(side * 72 // DPI for side in picture.size)))
-    for write in writes:
-        write.result()
-    report_progress(_LABEL, len(plans), len(plans))
-    return drawn, problems
+            drawn.append(Drawn(plan, len(drawn) + 1, source, *(side * 72 // DPI for side in pixels)))
+        report_progress(_LABEL, len(plans), len(plans))
+        return drawn, problems
 
-
-def _render(plan: Planned, simulated: bool) -> tuple[bytes, Image.Image]:
-    svg, pixels = BytesIO(), BytesIO()
-    with warnings.catch_warnings():
-        # With no font for a letter the PNG shows a box, but the SVG and so the page keep the text.
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        figure = plan.draw().figure
-        assert isinstance(figure, Figure)
-        if simulated:
-            mark_simulated(figure)
+    def _render(self, plan: Planned) -> _Rendered:
+        figure, svg, pixels = draw_figure(plan, simulated=self._simulated), BytesIO(), BytesIO()
         figure.savefig(svg, format="svg", dpi=DPI, metadata={"Date": None})
         figure.savefig(pixels, format="rgba", dpi=DPI)
-    width = int(figure.get_figwidth() * DPI)
-    size = (width, pixels.tell() // (4 * width))
-    return svg.getvalue(), Image.frombuffer("RGBA", size, pixels.getvalue(), "raw", "RGBA", 0, 1)
+        width = int(figure.get_figwidth() * DPI)
+        size = (width, pixels.tell() // (4 * width))
+        png = self._compressing.submit(_png, pixels.getvalue(), size)
+        if not self._is_parallel:
+            png.result()
+        return _Rendered(svg.getvalue(), png, size)
 
 
-def _write_png(picture: Image.Image, path: Path) -> None:
-    picture.convert("RGB").save(path, dpi=(DPI, DPI), compress_level=1)
+def save_figures(
+    plans: list[Planned], folder: Path, jobs: Jobs, *, simulated: bool
+) -> tuple[list[Drawn], list[str]]:
+    with Painter(jobs, simulated=simulated) as painter:
+        return painter.save(plans, folder)
+
+
+def draw_figure(plan: Planned, *, simulated: bool) -> Figure:
+    from pathlier.plots.canvas import StyledFigure, mark_simulated
+
+    figure = plan.draw().figure
+    assert isinstance(figure, StyledFigure)
+    if simulated:
+        mark_simulated(figure)
+    return figure
+
+
+def _png(pixels: bytes, size: tuple[int, int]) -> bytes:
+    file = BytesIO()
+    Image.frombytes("RGB", size, pixels, "raw", "RGBX").save(file, "png", dpi=(DPI, DPI), compress_level=1)
+    return file.getvalue()

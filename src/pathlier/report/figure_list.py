@@ -2,171 +2,121 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from pathlier import plots
-from pathlier.data import Cohort, Design
-from pathlier.plots.selection import follows_paper
 from pathlier.report.content import ReportContent
+from pathlier.report.figure_files import Planned
+from pathlier.report.figure_inputs import FigureInputs, figure_inputs
+from pathlier.report.figure_pathways import best_pathway_figures
 
 if TYPE_CHECKING:
-    from matplotlib.artist import Artist
+    from pathlier.biomarker.result import BiomarkerResult
 
-    from pathlier.graph.result import GraphResult
-    from pathlier.outliers.result import OutlierResult
-
-
-class Planned(NamedTuple):
-    """`name` becomes the file name. It is never made from the user's text, so it is safe and unique."""
-
-    name: str
-    section: str
-    draw: Callable[[], Artist]
-    title: str
-    caption: str
+_CALLS = {
+    "classes": ("confusion_table", "Confusion table", "Each row counts the calls for one true class."),
+    "survival": (
+        "biomarker_survival",
+        "Survival by risk group",
+        "Kaplan-Meier curves with 95% limits, not adjusted for covariates or strata. Ticks are censored.",
+    ),
+    "continuous": ("biomarker_score", "Score against the measurement", "A point is a sample."),
+}
 
 
 def planned_figures(content: ReportContent) -> list[Planned]:
     """In the order of the page."""
-    cohort, design = content.cohort.excerpt()
-    figures = []
-    if content.outliers is not None or content.graph is not None:
-        caption = (
-            "The best-ranked pathways, whether or not they are findings. A dashed line marks p = 0.05, or "
-            "the AUC of a coin toss."
-        )
-        draw = partial(plots.pathway_overview, content.outliers, content.graph)
-        figures.append(Planned("pathway_overview", "findings", draw, "Overview", caption))
-    if content.outliers is not None:
-        figures += _outlier_figures(content, content.outliers, cohort, design)
-    if subject := content.cohort.facts["heatmap"]:
-        caption = (
-            "Genes in rows and samples in columns, clustered without the labels. The pathway and the layer "
-            "were picked because they ranked best, which flatters any separation."
-        )
-        arguments = (cohort, design, subject["genes"], subject["layer"])
-        heatmap = partial(plots.pathway_heatmap, *arguments, name=subject["pathway"])
-        section = "biomarker" if content.outliers is None and content.graph is None else "top"
-        figures.append(Planned("pathway_heatmap", section, heatmap, "Clustered heatmap", caption))
-    if content.outliers is not None and len(content.outliers.nulls):
-        caption = (
-            "The best pathway's statistic, and its values when the labels are shuffled. The best of many "
-            "pathways lies far out even by chance, which the adjusted p allows for."
-        )
-        null = partial(plots.permutation_null, content.outliers)
-        figures.append(Planned("outlier_null", "tests", null, "Against chance", caption))
-    if content.graph is not None:
-        figures += _graph_figures(content.graph)
-    return [*figures, *_caller_figures(content, cohort, design), *_biomarker_figures(content)]
-
-
-def _standing(result: OutlierResult | GraphResult) -> str:
-    if result.pathways["significant"].iloc[0]:
-        return ""
-    verdict = "does not pass the published rule" if follows_paper(result) else "is not a finding"
-    return f" This pathway ranks first but {verdict}."
-
-
-def _outlier_figures(
-    content: ReportContent, outliers: OutlierResult, cohort: Cohort, design: Design
-) -> Iterator[Planned]:
-    n_layers = len(outliers.facts["layers"])
-    caption = "Which gene is hit in which case."
-    caption += " A cell is divided where several layers are hit." if n_layers > 1 else ""
-    draw = partial(plots.outlier_map, outliers)
-    yield Planned("outlier_map", "top", draw, "Outlier map", caption + _standing(outliers))
-    if follows_paper(outliers) and n_layers <= 3:
-        caption = "The same calls, with the layers mixed as light: red and green make yellow."
-        mixed = partial(draw, colours="paper")
-        yield Planned("outlier_map_paper", "top", mixed, "In the paper's colours", caption)
-    if subject := content.cohort.facts["gene"]:
-        caption = "That pathway's gene with the most calls. A bar is a sample, sorted within its class."
-        profile = partial(plots.gene_profile, outliers, cohort, design, subject["gene"], subject["direction"])
-        yield Planned("gene_profile", "top", profile, "One gene, by layer", caption)
-
-
-def _graph_figures(graph: GraphResult) -> Iterator[Planned]:
-    if graph.roc.empty:
-        return
-    caption = "The best pathway of graph learning. Being the best of many, its AUC is somewhat optimistic."
-    yield Planned(
-        "layer_roc", "tests", partial(plots.layer_roc, graph), "ROC curves", caption + _standing(graph)
-    )
-    caption = (
-        "Test samples of the first split, joined where their profiles in that pathway are most alike. "
-        "Any without a strong edge stand apart at the bottom."
-    )
-    yield Planned(
-        "patient_network", "tests", partial(plots.patient_network, graph), "Patient network", caption
-    )
-    if len(graph.facts["layers"]) > 1:
+    inputs = figure_inputs(content)
+    figures = [*_overviews(content, inputs), *best_pathway_figures(content, inputs)]
+    if content.graph is not None and len(content.graph.facts["layers"]) > 1 and len(content.graph.scores):
         caption = "The intervals are for one pathway at a time, so among many a few may pass by chance."
-        yield Planned(
-            "integration_gain", "tests", partial(plots.integration_gain, graph), "Integration", caption
-        )
-    if graph.options["permutations"] and len(graph.null):
+        gain = partial(plots.integration_gain, content.graph)
+        figures.append(Planned("integration_gain", "tests", gain, "Integration", caption))
+    figures += _caller_figures(content, inputs)
+    if content.biomarker is not None:
+        figures += _biomarker_figures(content.biomarker, content.run["contrast"].get("time") or "Time")
+    return figures
+
+
+def settled_figures(content: ReportContent) -> list[Planned]:
+    """Those that no further analysis can change."""
+    return (
+        [each for each in planned_figures(content) if each.section != "findings"] if content.outliers else []
+    )
+
+
+def _overviews(content: ReportContent, inputs: FigureInputs) -> Iterator[Planned]:
+    outliers, graph = content.outliers, content.graph
+    if outliers is not None or graph is not None:
         caption = (
-            "That pathway's AUC, beside those of shuffled labels and of random genes. A finding beats both."
+            "The best-ranked pathways, whether or not they are findings. Lines are 95% intervals for one "
+            "pathway at a time, and the dashed line is no effect. Effects picked as the best of many are "
+            "somewhat optimistic."
         )
-        yield Planned(
-            "graph_null",
-            "tests",
-            partial(plots.permutation_null, graph),
-            "Against chance and random genes",
-            caption,
+        if outliers is not None:
+            caption += " A row's score points the way of its arrow, so support lies to the right."
+        draw = partial(plots.pathway_overview, outliers, graph)
+        yield Planned("pathway_overview", "findings", draw, "Forest plot of effects", caption)
+    if outliers is not None and "class" in outliers.pathways:
+        caption = (
+            "Each class's best pathways. Orange is more active than in the other classes, and purple less."
         )
+        draw = partial(plots.class_heatmap, outliers)
+        yield Planned("class_heatmap", "findings", draw, "Pathways by class", caption)
+    if inputs.is_whole:
+        caption = (
+            "Samples that lie close together have similar values in the layer's 500 most variable genes. A "
+            "cluster that no biology explains may be a batch. If it follows the outcome, so may the findings."
+        )
+        draw = partial(plots.sample_overview, inputs.cohort, inputs.design)
+        yield Planned("sample_overview", "cohort", draw, "The samples", caption)
 
 
-def _caller_figures(content: ReportContent, cohort: Cohort, design: Design) -> Iterator[Planned]:
-    comparison, sweep = content.comparison, content.sweep
-    best = None if content.outliers is None else content.outliers.pathways.iloc[0]
-    pathway, direction = (None, "activation") if best is None else (best["pathway"], best["direction"])
+def _caller_figures(content: ReportContent, inputs: FigureInputs) -> Iterator[Planned]:
+    comparison, pathway, direction = content.comparison, None, "activation"
+    if content.outliers is not None:
+        rows = content.outliers.pathways
+        pathway, direction = rows.loc[rows["direction"] != "mixed", ["pathway", "direction"]].iloc[0]
     if comparison is not None:
         caption = (
             "How many genes and pathways each combination of callers shares. The pathways here follow "
             "the published rule, which also finds pathways in noise."
         )
-        yield Planned(
-            "caller_overlap",
-            "callers",
-            partial(plots.caller_overlap, comparison),
-            "Overlap of callers",
-            caption,
-        )
-        caption = "Without offsets, changes too small to matter can count as outliers."
+        draw = partial(plots.caller_overlap, comparison)
+        yield Planned("caller_overlap", "callers", draw, "Overlap of callers", caption)
         if comparison.summary.loc[comparison.summary["direction"] == direction, "max_count"].any():
-            genes = partial(plots.caller_top_genes, comparison, cohort, design, direction=direction)
-            yield Planned("caller_top_genes", "callers", genes, "Each caller's top gene", caption)
+            caption = "Without offsets, changes too small to matter can count as outliers."
+            draw = partial(plots.caller_top_genes, comparison, *inputs[:2], direction=direction)
+            yield Planned("caller_top_genes", "callers", draw, "Each caller's top gene", caption)
         caption = "The same genes and cases under each caller, in the same order."
-        maps = partial(plots.outlier_map, comparison, pathway, direction)
-        yield Planned("caller_maps", "callers", maps, "Outlier map, by caller", caption)
-    if sweep is not None:
-        caption = (
-            "Light blocks are settings that give much the same results, "
-            "so the choice among them matters little."
-        )
+        draw = partial(plots.outlier_map, comparison, pathway, direction)
+        yield Planned("caller_maps", "callers", draw, "Outlier map, by caller", caption)
+    if content.sweep is not None:
+        caption = "Yellow blocks are settings whose results agree, so the choice among them matters little."
+        draw = partial(plots.sweep_correlations, content.sweep, direction)
+        yield Planned("offset_sweep", "callers", draw, "Offset sweep", caption)
+
+
+def _biomarker_figures(biomarker: BiomarkerResult, time_name: str) -> Iterator[Planned]:
+    if biomarker.roc.empty:
+        name, title, caption = _CALLS[biomarker.facts["outcome"]["kind"]]
+        called = biomarker.predictions.loc[biomarker.predictions["call"] != "no call", "set"]
+        rows = biomarker.performance
+        for place, samples in enumerate(
+            rows.loc[rows["held_out"] & rows["set"].isin(called), "set"].unique()
+        ):
+            draw = partial(plots.biomarker_calls, biomarker, samples, time_name=time_name)
+            text = f"{caption} No sample here helped to train the test that called it."
+            yield Planned(f"{name}_{place + 1}" if place else name, "validation", draw, title, text)
+    else:
+        caption = "Judge the test by a solid curve. A dotted one includes samples that it was trained on."
         yield Planned(
-            "offset_sweep",
-            "callers",
-            partial(plots.sweep_correlations, sweep, direction),
-            "Offset sweep",
-            caption,
+            "biomarker_roc", "validation", partial(plots.biomarker_roc, biomarker), "Validation", caption
         )
-
-
-def _biomarker_figures(content: ReportContent) -> Iterator[Planned]:
-    if content.biomarker is None:
-        return
-    caption = "Judge the test by a solid curve. A dotted one includes samples that it was trained on."
-    yield Planned(
-        "biomarker_roc", "validation", partial(plots.biomarker_roc, content.biomarker), "Validation", caption
-    )
     caption = (
         "A rule holds in the shaded half. The pairs were picked to separate these very samples, so new "
         "samples will separate less well."
     )
-    yield Planned(
-        "pair_scatter", "biomarker", partial(plots.pair_scatter, content.biomarker), "The pairs", caption
-    )
+    yield Planned("pair_scatter", "biomarker", partial(plots.pair_scatter, biomarker), "The pairs", caption)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from pathlier.parallel import Jobs
 from pathlier.plots.selection import follows_paper
 from pathlier.report.content import ReportContent
-from pathlier.report.figure_files import save_figures
+from pathlier.report.figure_files import Painter
 from pathlier.report.figure_list import planned_figures
 from pathlier.report.findings import answers, cautions, further_notes
 from pathlier.report.methods import methods_text, python_call
@@ -24,11 +25,14 @@ from pathlier.report.writer import write_page
 _SCRIPTS = ("table.js", "calls.js", "detail.js", "patient.js", "main.js")
 
 
-def write_report(content: ReportContent, folder: str | os.PathLike[str], jobs: Jobs = None) -> Path:
+def write_report(
+    content: ReportContent, folder: str | os.PathLike[str], jobs: Jobs = None, painter: Painter | None = None
+) -> Path:
     """Write `report.html`, and each figure as SVG and PNG under `figures/`. Returns the page's path."""
     folder, simulated = Path(folder), content.run["simulated"]
     folder.mkdir(parents=True, exist_ok=True)
-    figures, problems = save_figures(planned_figures(content), folder / "figures", jobs, simulated=simulated)
+    with nullcontext(painter) if painter else Painter(jobs, simulated=simulated) as painter:
+        figures, problems = painter.save(planned_figures(content), folder / "figures")
     data = _browser_data(content)
     colours = [layer["colour"] for layer in data["patients"]["layers"]] if data["patients"] else []
     return write_page(

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from pathlier.data import Result
-from pathlier.parallel import connected
+from pathlier.parallel import connected, thread_count
+from pathlier.report.figure_files import Painter
+from pathlier.report.figure_list import settled_figures
 from pathlier.staging import Staging, check_free
 from pathlier.study.inputs import input_checksums, read_plan
 from pathlier.study.methods import ANALYSES, METHODS
@@ -35,13 +37,20 @@ def run_to_folder(settings: StudySettings, analyses: list[str], command: str) ->
 
         folder = settings.out or new_folder("results")
         _carried_over(folder, plan, run)
-        with Staging(folder) as staging:
-            results, failures = execute(plan, lambda *so_far: assemble(plan, run, *so_far).stage(staging))
+        with Staging(folder) as staging, Painter(settings.jobs, simulated=run["simulated"]) as painter:
+
+            def keep(results: dict[str, Result], failures: dict[str, str]) -> None:
+                so_far = assemble(plan, run, results, failures)
+                so_far.stage(staging)
+                if thread_count(settings.jobs) > 1:
+                    painter.start(settled_figures(so_far))
+
+            results, failures = execute(plan, keep)
             # Another run may have finished into this folder meanwhile.
             with staging.exclusive():
                 earlier, both = _carried_over(folder, plan, run)
                 study = assemble(plan, both, earlier | results, failures)
-                study.publish(staging, settings.jobs)
+                study.publish(staging, settings.jobs, painter)
     return study, folder
 
 

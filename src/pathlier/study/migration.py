@@ -1,10 +1,12 @@
 """Bringing a result folder of format version 1 to today's shape, in memory. No file is changed."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pathlier.data import Result
+from pathlier.data import Contrast, Design, Result
+from pathlier.data.outcomes.two_groups import TwoGroups
 
 # Version 1 stored notes as bare sentences. These are the words of that release, which never change.
 _NOTE_CODES = {
@@ -37,6 +39,22 @@ def migrated_parts(parts: dict[str, Any], kind: type[Result], run: dict[str, Any
     """Each kind of result knows what its own tables and facts lacked. It may look at `run`."""
     from_version_1 = getattr(sys.modules[kind.__module__], "from_version_1", dict)
     return {name: part for name, part in from_version_1(parts | {"run": run}).items() if name != "run"}
+
+
+def with_outcome(results: dict[str, Any], run: dict[str, Any]) -> dict[str, Any]:
+    """The results, each with the facts of the outcome, which only the cohort's samples can give."""
+    samples, names, named = results["cohort"].samples, results["cohort"].facts, run["contrast"]
+    groups = TwoGroups(
+        samples["is_case"].to_numpy(), names["case_name"], names["control_name"], named["label"]
+    )
+    design = replace(
+        Design.independent(groups),
+        outcome=Contrast(named["label"], named["case"], strata=named["strata"]),
+        patients=samples["patient"].factorize()[0],
+    )
+    return {
+        name: replace(each, facts=each.facts | {"outcome": design.facts()}) for name, each in results.items()
+    }
 
 
 def _outcome(contrast: dict[str, Any]) -> dict[str, Any]:

@@ -5,22 +5,26 @@ from __future__ import annotations
 import json
 import os
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from textwrap import fill
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pathlier.data import Result
 from pathlier.errors import InputError, PathlierError, listing
 from pathlier.parallel import Jobs
 from pathlier.report.cohort_summary import CohortSummary
 from pathlier.report.content import ReportContent
+from pathlier.report.figure_files import Painter, draw_figure, save_figures
+from pathlier.report.figure_inputs import figure_inputs
+from pathlier.report.figure_list import planned_figures
+from pathlier.report.figure_pathways import pathway_figures
 from pathlier.report.findings import answers, cautions
 from pathlier.staging import Staging, check_free, check_unchanged, user_path
 from pathlier.study.methods import ANALYSES, METHODS
-from pathlier.study.migration import migrated_parts, migrated_record, migrated_summary
+from pathlier.study.migration import migrated_parts, migrated_record, migrated_summary, with_outcome
 from pathlier.study.record import FORMAT_VERSION
 from pathlier.study.result_files import (
     SUMMARY,
@@ -31,8 +35,14 @@ from pathlier.study.result_files import (
     write_result,
 )
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from pathlier.data import Cohort, Design
+
 RECORD = "run.json"
 REPORT = "report.html"
+PATHWAY_FIGURES = "figures/pathways/"
 
 _RESULT_TYPES = {"cohort": lambda: CohortSummary} | {name: method.result for name, method in METHODS.items()}
 
@@ -56,6 +66,17 @@ class Study(ReportContent):
             check_target(folder, names)  # another run may have held the lock
             self.publish(staging, jobs)
 
+    def figures(self, pathway: str | None = None) -> dict[str, Figure]:
+        """The report's figures by their file names, or those of one pathway's best row."""
+        plans = (
+            planned_figures(self) if pathway is None else next(iter(pathway_figures(self, pathway).values()))
+        )
+        return {plan.name: draw_figure(plan, simulated=self.run["simulated"]) for plan in plans}
+
+    def figure_inputs(self) -> tuple[Cohort, Design]:
+        """The `cohort` and `contrast` that the functions of `pathlier.plots` take."""
+        return figure_inputs(self)[:2]
+
     def stage(self, staging: Staging) -> None:
         """Bring the staging folder up to date, so that it opens as an incomplete study come what may."""
         for name, result in self.results().items():
@@ -64,10 +85,10 @@ class Study(ReportContent):
         self._write_record(staging.path, complete=False)
         staging.worth_keeping = True
 
-    def publish(self, staging: Staging, jobs: Jobs) -> None:
-        """Draw the report, and move everything into place."""
+    def publish(self, staging: Staging, jobs: Jobs, painter: Painter | None = None) -> None:
+        """Draw the report, and move everything into place. `painter` may hold figures drawn ahead."""
         self.stage(staging)
-        _draw(self, staging.path, jobs)
+        _draw(self, staging.path, jobs, painter)
         if lost := set(self.failures) & set(saved_analyses(staging.folder)):
             raise PathlierError(
                 f"{' '.join(self.failures.values())} The earlier {listing(sorted(lost))} results in "
@@ -111,6 +132,7 @@ def load_study(folder: str | os.PathLike[str]) -> Study:
         del run["complete"]
         run = migrated_record(run) if version == 1 else run
         results: dict[str, Any] = {name: _read_result(folder / name, version, run) for name in names}
+        results = with_outcome(results, run) if version == 1 else results
         return Study(run=run, failures=failures, **results)
     except InputError:
         raise
@@ -127,8 +149,34 @@ def redraw_report(folder: str | os.PathLike[str], *, jobs: Jobs = None) -> Path:
     check_free(folder, [REPORT])
     with Staging(folder) as staging, staging.exclusive():
         _draw(load_study(folder), staging.path, jobs)
-        staging.publish(last=REPORT, outdates=lambda name: name.startswith("figures/"))
+        staging.publish(
+            last=REPORT,
+            outdates=lambda name: name.startswith("figures/") and not name.startswith(PATHWAY_FIGURES),
+        )
     return folder / REPORT
+
+
+def draw_pathways(
+    folder: str | os.PathLike[str], pathways: Iterable[str], *, jobs: Jobs = None
+) -> list[Path]:
+    """Add these pathways' figures and captions to a result folder. Returns the folders that hold them."""
+    folder = user_path(folder)
+    study = load_study(folder)
+    rows = {
+        PATHWAY_FIGURES + row: plans
+        for name in pathways
+        for row, plans in pathway_figures(study, name).items()
+    }
+    check_free(folder, [])
+    with Staging(folder) as staging, staging.exclusive():
+        for row, plans in rows.items():
+            drawn, _ = save_figures(plans, staging.path / row, jobs, simulated=study.run["simulated"])
+            captions = "".join(
+                f"{each.plan.name}: {each.plan.title}. {each.plan.caption}\n" for each in drawn
+            )
+            (staging.path / row / "captions.txt").write_text(captions, encoding="utf-8")
+        staging.publish(last="")
+    return [folder / row for row in rows]
 
 
 def check_target(folder: Path, names: Collection[str]) -> None:
@@ -173,7 +221,7 @@ def _indented(text: str) -> str:
     return fill(text, 110, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
 
 
-def _draw(study: Study, folder: Path, jobs: Jobs) -> None:
+def _draw(study: Study, folder: Path, jobs: Jobs, painter: Painter | None = None) -> None:
     from pathlier.report.page import write_report
 
-    write_report(study, folder, jobs=jobs)
+    write_report(study, folder, jobs, painter)

@@ -10,11 +10,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from pathlier.errors import InputError
-from pathlier.plots.canvas import line_key, marker_key, single_panel, styled
+from pathlier.plots.canvas import single_panel, styled
+from pathlier.plots.keys import line_key, marker_key
 from pathlier.plots.palette import ACCENT, FAINT, INK, MUTED, layer_colours
-from pathlier.plots.selection import rows_with
+from pathlier.plots.selection import best_row, rows_of
 from pathlier.plots.text import fit
-from pathlier.plots.wording import auc_text, counted, layer_label, pathway_label
+from pathlier.plots.wording import auc_text, counted, layer_label, measure_label, row_label, sentence_case
 
 if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
@@ -32,10 +33,14 @@ class _Curve(NamedTuple):
 
 
 @styled
-def layer_roc(graph: GraphResult, pathway: str | None = None, *, ax: Axes | None = None) -> Axes:
+def layer_roc(
+    graph: GraphResult, pathway: str | None = None, *, subtype: str | None = None, ax: Axes | None = None
+) -> Axes:
     """A pathway's ROC curves on test patients, for each layer and for their integration."""
-    roc = rows_with(graph.roc, pathway=pathway)
-    row, layers = rows_with(graph.pathways, pathway=roc["pathway"].iloc[0]).iloc[0], graph.facts["layers"]
+    if graph.facts["outcome"]["measure"] != "auc":
+        raise InputError("ROC curves need groups or classes. Use score_by_outcome for this outcome.")
+    row = rows_of(graph.pathways, best_row(graph.roc, pathway, subtype=subtype)).iloc[0]
+    roc, layers = rows_of(graph.roc, row), graph.facts["layers"]
 
     def curve(name: str, suffix: str, colour: str, **style: Any) -> _Curve:
         points = roc[["false_positive_rate", f"true_positive_rate{suffix}"]]
@@ -48,12 +53,14 @@ def layer_roc(graph: GraphResult, pathway: str | None = None, *, ax: Axes | None
             for (layer, colour), dashes in zip(layer_colours(layers).items(), cycle(_DASHES))
         ]
     extent = f"Test patients, mean of {counted(graph.facts['splits'], 'split')}"
-    return _draw_roc(ax, pathway_label(row["pathway"]), extent, curves)
+    return _draw_roc(ax, row_label(row), extent, curves)
 
 
 @styled
 def biomarker_roc(biomarker: BiomarkerResult, *, ax: Axes | None = None) -> Axes:
     """The gene-pair test's ROC curve in each set. Sets that hold training patients are dotted."""
+    if biomarker.roc.empty:
+        raise InputError("A ROC curve needs two groups. Use biomarker_calls for this outcome.")
     aucs = biomarker.performance[biomarker.performance["metric"] == "auc"]
     own = {biomarker.facts["held_out_set"]: ACCENT, "training": MUTED}
     colours = layer_colours(name for name in aucs["set"] if name not in own) | own
@@ -82,25 +89,28 @@ def _draw_roc(ax: Axes | None, title: str, extent: str, curves: list[_Curve]) ->
 
 @styled
 def integration_gain(graph: GraphResult, *, ax: Axes | None = None) -> Axes:
-    """Every pathway's AUC with all layers against that of its best layer alone."""
+    """Every pathway's AUC or concordance with all layers against that of its best layer alone."""
     if len(graph.facts["layers"]) < 2:
         raise InputError("Integration needs at least two layers, and this result has one.")
-    table = graph.pathways[graph.pathways["auc"].notna()]
-    points = table[["best_layer_auc", "auc"]].to_numpy()
+    measure = graph.facts["outcome"]["measure"]
+    table, name = graph.pathways[graph.pathways[measure].notna()], sentence_case(measure_label(measure))
+    points = table[[f"best_layer_{measure}", measure]].to_numpy()
+    point = "a pathway in one class" if "class" in table else "a pathway"
     gains = (table["gain_low"] > 0).to_numpy()
     keys = [
         marker_key(f"gain's 95% interval is above 0 ({gains.sum():,})", ACCENT, "^"),
         marker_key(f"no gain shown ({(~gains).sum():,})", FAINT),
     ]
-    ax = single_panel(
-        ax, "Does combining layers help?", "A point is a pathway; above the line it helps", keys
-    )
+    ax = single_panel(ax, "Does combining layers help?", f"A point is {point}; above the line it helps", keys)
     limits = (np.nanmin(points, initial=0.5) - 0.02, np.nanmax(points, initial=0.5) + 0.02)
     ax.plot(limits, limits, color=MUTED, linewidth=0.6)
     size = 4 if len(points) < 300 else 2.2
     ax.plot(*points[~gains].T, "o", color=FAINT, ms=size, mew=0, alpha=0.8)
     ax.plot(*points[gains].T, "^", color=ACCENT, ms=size + 1.5, mew=0)
     ax.set(
-        xlim=limits, ylim=limits, xlabel="AUC of the best single layer", ylabel="AUC of all layers together"
+        xlim=limits,
+        ylim=limits,
+        xlabel=f"{name} of the best single layer",
+        ylabel=f"{name} of all layers together",
     )
     return ax
