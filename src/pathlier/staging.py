@@ -12,6 +12,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
+from itertools import count
 from pathlib import Path
 
 from pathlier.errors import InputError, listing
@@ -25,6 +26,15 @@ _log = logging.getLogger(__name__)
 def user_path(path: str | os.PathLike[str]) -> Path:
     """The path with `~` expanded, which a shell leaves undone after `=`."""
     return Path(os.path.expanduser(path))  # noqa: PTH111  (Path.expanduser fails on Excel's "~$" names)
+
+
+def new_folder(stem: str) -> Path:
+    """Make the first unused of `stem`, `stem-2` and so on, so that no other run can take it."""
+    for number in count(1):
+        with suppress(FileExistsError):
+            (folder := Path(stem if number == 1 else f"{stem}-{number}")).mkdir()
+            break
+    return folder
 
 
 def file_digest(path: Path) -> str:

@@ -73,6 +73,19 @@ def check(flags: Flags, _: str) -> None:
         print(line, flush=True)
 
 
+def combine(flags: Flags, _: str) -> None:
+    from pathlier.report.combined import headlines
+    from pathlier.staging import new_folder
+    from pathlier.study.combining import combine_studies
+    from pathlier.study.results import REPORT
+
+    folder = flags.pop("out", None)
+    with reporting():
+        combined = combine_studies(**flags)
+        combined.save(folder := folder or new_folder("combined"))
+    print(*headlines(combined), f"Report: {Path(folder) / REPORT}", sep="\n")
+
+
 def fetch(flags: Flags, _: str) -> None:
     from pathlier.datasets import public
 

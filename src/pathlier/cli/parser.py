@@ -61,6 +61,7 @@ def build_parser() -> argparse.ArgumentParser:
         partial(_study, list(ANALYSES)),
         commands.check,
     )
+    add("combine", "Pool pathway evidence across the result folders of cohorts", _combine, commands.combine)
     add("fetch", "Download a public cohort, gene set collection or the HGNC table", _fetch, commands.fetch)
     add("report", "Draw the report of a saved result folder again", _report, commands.report)
     return parser
@@ -98,6 +99,20 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     add("--case", metavar="VALUE", action="append", help="Its value for cases or events. Repeats.")
     add("--control", metavar="VALUE", action="append", help="Its value for controls. Repeats.")
     add("--patient", metavar="COLUMN", help="The column that names each sample's patient.")
+
+
+def _combine(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "studies", nargs="+", metavar="DIR", help="Result folders. Their names name the cohorts."
+    )
+    parser.add_argument("--out", action=Once, metavar="DIR", help="The folder to write. Default: a new one.")
+    parser.add_argument("--seed", action=Once, metavar="N", type=int, help="For the decoys. Default: 0.")
+    parser.add_argument(
+        "--same-outcome", action="store_true", help="Differently named outcomes are the same one."
+    )
+    parser.add_argument(
+        "--distinct-patients", action="store_true", help="Equal IDs in two cohorts are different people."
+    )
 
 
 def _fetch(parser: argparse.ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from html import escape
 from typing import Any
@@ -20,12 +21,12 @@ class Result:
 
     Attributes:
         options: Every option in force, as JSON values.
-        facts: Findings that are not tables, as JSON values.
+        facts: Findings that are not tables, as JSON values. Each subclass types them.
         notes: What a reader of the tables must know.
     """
 
     options: dict[str, Any] = field(default_factory=dict)
-    facts: dict[str, Any] = field(default_factory=dict)
+    facts: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
 
     def tables(self) -> dict[str, pd.DataFrame]:

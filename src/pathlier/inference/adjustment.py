@@ -64,6 +64,14 @@ def false_discovery_rate(p_values: Floats) -> Floats:
     return q_values
 
 
+def holm(p_values: Floats) -> Floats:
+    """Holm's family-wise adjustment over the p-values that are not NaN."""
+    ascending = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[ascending] = np.maximum.accumulate(p_values[ascending] * np.arange(len(ascending), 0, -1))
+    return adjusted.clip(max=1.0)
+
+
 def bonferroni(p_values: Floats) -> Floats:
     """Bonferroni's adjustment over the p-values that are not NaN."""
     return (p_values * int(np.count_nonzero(~np.isnan(p_values)))).clip(max=1.0)

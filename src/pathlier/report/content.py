@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
+    from pathlier.combine.result import Evidence, Replication
     from pathlier.graph.result import GraphResult
     from pathlier.outliers.result import CallerComparison, OffsetSweep, OutlierResult
     from pathlier.report.cohort_summary import CohortSummary
@@ -30,4 +31,6 @@ class ReportContent:
     biomarker: BiomarkerResult | None = None
     sweep: OffsetSweep | None = None
     comparison: CallerComparison | None = None
+    evidence: Evidence | None = None
+    replication: Replication | None = None
     failures: dict[str, str] = field(default_factory=dict)

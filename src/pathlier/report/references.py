@@ -13,6 +13,8 @@ _WORKS = {
     "Adjustment. Wiley; 1993.",
     "benjamini": "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful "
     "approach to multiple testing. J R Stat Soc B. 1995;57:289-300.",
+    "viechtbauer": "Viechtbauer W. Conducting meta-analyses in R with the metafor package. J Stat Softw. "
+    "2010;36(3):1-48. doi:10.18637/jss.v036.i03",
     "tsuda": "Tsuda K, Shin H, Schölkopf B. Fast protein classification with multiple networks. "
     "Bioinformatics. 2005;21:ii59-ii65.",
     "tan": "Tan AC, Naiman DQ, Xu L, Winslow RL, Geman D. Simple decision rules for classifying human "

@@ -1,8 +1,6 @@
 """A study from files to a result folder, keeping each analysis as it finishes."""
 
 import logging
-from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +8,7 @@ from pathlier.data import Result
 from pathlier.parallel import connected, thread_count
 from pathlier.report.figure_files import Painter
 from pathlier.report.figure_list import settled_figures
-from pathlier.staging import Staging, check_free
+from pathlier.staging import Staging, check_free, new_folder
 from pathlier.study.inputs import input_checksums, read_plan
 from pathlier.study.methods import ANALYSES, METHODS
 from pathlier.study.plan import Plan
@@ -52,15 +50,6 @@ def run_to_folder(settings: StudySettings, analyses: list[str], command: str) ->
                 study = assemble(plan, both, earlier | results, failures)
                 study.publish(staging, settings.jobs, painter)
     return study, folder
-
-
-def new_folder(stem: str) -> Path:
-    """Make the first unused of `stem`, `stem-2` and so on, so that no other run can take it."""
-    for number in count(1):
-        with suppress(FileExistsError):
-            (folder := Path(stem if number == 1 else f"{stem}-{number}")).mkdir()
-            break
-    return folder
 
 
 def _carried_over(folder: Path, plan: Plan, run: dict[str, Any]) -> tuple[dict[str, Result], dict[str, Any]]:

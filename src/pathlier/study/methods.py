@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pathlier import biomarker, graph, outliers
+from pathlier import biomarker, combine, graph, outliers
 from pathlier.biomarker.options import BiomarkerOptions
 from pathlier.graph.options import GraphOptions
 from pathlier.outliers.options import OutlierOptions
 
 if TYPE_CHECKING:
     import pathlier.biomarker.analysis
+    import pathlier.combine.evidence
     import pathlier.graph.analysis
     import pathlier.outliers.analysis
     import pathlier.outliers.comparison
@@ -73,6 +74,12 @@ def _run_biomarker(plan: Plan, earlier: Mapping[str, Any]) -> Result:
     )
 
 
+def _run_replication(plan: Plan, earlier: Mapping[str, Any]) -> Result:
+    from pathlier.study.external import replicate_findings
+
+    return replicate_findings(plan, earlier)
+
+
 def _run_sweep(plan: Plan, earlier: Mapping[str, Any]) -> Result:
     grid = None if isinstance(plan.extras.sweep, bool) else plan.extras.sweep
     return outliers.sweep.offset_sweep(*plan.inputs, grid=grid, jobs=plan.jobs, **_but_for_the_caller(plan))
@@ -120,6 +127,12 @@ _RECORDS = (
         run=_run_sweep,
     ),
     Method(
+        name="evidence",
+        goes_with="outliers",
+        result=lambda: combine.result.Evidence,
+        run=lambda plan, _: combine.evidence.summarise_evidence(*plan.inputs, plan.jobs),
+    ),
+    Method(
         name="graph",
         summary="Which pathways predict the outcome, and what combining layers adds",
         options=GraphOptions,
@@ -136,6 +149,13 @@ _RECORDS = (
             *plan.inputs, plan.options("graph"), threads
         ),
         run=lambda plan, _: graph.analysis.graph_analysis(*plan.inputs, **plan.keywords("graph")),
+    ),
+    Method(
+        name="replication",
+        goes_with="outliers",
+        is_wanted=lambda plan: bool(plan.external),
+        result=lambda: combine.result.Replication,
+        run=_run_replication,
     ),
     Method(
         name="biomarker",

@@ -11,6 +11,7 @@ from html import escape
 from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile
 
 from pathlier.data import Result
 from pathlier.errors import InputError, PathlierError, listing
@@ -123,20 +124,38 @@ class Study(ReportContent):
 
 def load_study(folder: str | os.PathLike[str]) -> Study:
     """Read a result folder back."""
-    folder = user_path(folder)
+    run, failures, results = _load(user_path(folder), _RESULT_TYPES)
+    return Study(run=run, failures=failures, **results)
+
+
+def load_result(folder: str | os.PathLike[str], name: str) -> tuple[Result | None, dict[str, Any]]:
+    """One result, if the study has it, and the record of the run. The other results need not be there."""
+    run, _, results = _load(user_path(folder), [name])
+    return results.get(name), run
+
+
+def _load(folder: Path, wanted: Collection[str]) -> tuple[dict[str, Any], dict[str, str], dict[str, Any]]:
     try:
         run = _read_record(folder)
-        names, failures = run.pop("results"), run.pop("failures")
+        names, failures = [name for name in run.pop("results") if name in wanted], run.pop("failures")
         check_unchanged(folder, lambda file: file == RECORD or file.split("/")[0] in names)
         version = run.pop("format_version")
         del run["complete"]
         run = migrated_record(run) if version == 1 else run
         results: dict[str, Any] = {name: _read_result(folder / name, version, run) for name in names}
-        results = with_outcome(results, run) if version == 1 else results
-        return Study(run=run, failures=failures, **results)
+        return run, failures, with_outcome(results, run) if version == 1 and results else results
     except InputError:
         raise
-    except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, AttributeError) as error:
+    except (
+        OSError,
+        EOFError,
+        zlib.error,
+        BadZipFile,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+    ) as error:
         raise InputError(
             f"{folder} is not a whole result folder ({type(error).__name__}: {error}). Run the study again."
         ) from error

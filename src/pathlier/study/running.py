@@ -91,6 +91,9 @@ def execute(
     steps, results, errors = plan.steps(), dict[str, Result](), []
     failures = {name: f"The {name} analysis did not finish." for name in steps}
     for name, method in steps.items():
+        if method.goes_with in failures:
+            del failures[name]
+            continue
         started = time.perf_counter()
         try:
             results[name] = method.run(plan, results)
@@ -109,6 +112,8 @@ def execute(
 
 
 def assemble(plan: Plan, run: dict[str, Any], results: Mapping[str, Any], failures: dict[str, str]) -> Study:
-    drawn = {name: result for name, result in results.items() if name != "sweep"}
+    drawn = {
+        name: result for name, result in results.items() if name not in ("sweep", "evidence", "replication")
+    }
     summary = summarise_cohort(*plan.inputs, **drawn)
     return Study(cohort=summary, run=run, failures=dict(failures), **results)

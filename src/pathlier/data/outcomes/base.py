@@ -12,6 +12,7 @@ import pandas as pd
 
 from pathlier.data.arrays import Array, Bools, Floats, Ints
 from pathlier.data.columns import as_texts
+from pathlier.data.outcomes.regression import linear_fit
 from pathlier.errors import InputError
 
 MIN_CLASS_SIZE = 3
@@ -161,7 +162,9 @@ class Response(ABC):
 
 
 class Target(Response):
-    """One thing that a score can be higher or lower with."""
+    """One thing that a score can be higher or lower with. `effect_unit` describes its `standard_effects`."""
+
+    effect_unit: ClassVar[str]
 
     @property
     def targets(self) -> tuple[Target, ...]:
@@ -192,6 +195,23 @@ class Target(Response):
     def effects(self, scores: Floats, covariates: Floats, strata: Ints, patients: Ints) -> dict[str, Floats]:
         """Columns that this kind adds to a table with a row for each of `scores` (rows x samples)."""
         return {}
+
+    def standard_effects(self, scores: Floats, covariates: Floats, strata: Ints, patients: Ints) -> Floats:
+        """(Effect, standard error) x rows of `scores`, free of the scores' unit, for pooling cohorts.
+
+        A missing score is the row's mean. The error is the larger of the usual one and the sandwich over
+        patients, both under no effect, so that a few extreme scores cannot make it small.
+        """
+        residuals, is_scored = self.residuals(covariates, strata), ~np.isnan(scores)
+        sizes = np.maximum(is_scored.sum(axis=1), 1)
+        filled = np.where(is_scored, scores, (np.nansum(scores, axis=1) / sizes)[:, None]).astype(float)
+        adjusted = linear_fit(filled.T, covariates, strata)[1].T
+        freedom = sizes * max(1 - (len(np.unique(strata)) + covariates.shape[1]) / len(strata), 1e-9)
+        spread, information = np.sqrt((adjusted**2).sum(axis=1) / freedom), is_scored @ residuals**2
+        terms = adjusted * residuals / np.where((spread > 1e-7) & (information > 0), spread, np.nan)[:, None]
+        sandwich = (pd.DataFrame(terms.T).groupby(patients).sum().to_numpy() ** 2).sum(axis=0)
+        effects = np.array([terms.sum(axis=1), np.sqrt(np.maximum(sandwich, information))])
+        return np.where(np.isnan(effects[0]), np.nan, effects / np.maximum(information, 1e-300))
 
 
 def crossed(*columns: Array) -> Ints:

@@ -23,6 +23,8 @@ _MOST_SPLIT_GROUPS = 4
 class Measurement(Target):
     """Its ranks are analysed, so that the unit and a few extreme values decide nothing."""
 
+    effect_unit: ClassVar[str] = "rise in score from the lowest to the highest value, in SD"
+
     value: Floats
     value_name: str = "value"
 

@@ -25,6 +25,8 @@ _CELLS_AT_ONCE = 200_000
 
 @dataclass(frozen=True, eq=False)
 class EventTimes(Target):
+    effect_unit: ClassVar[str] = "log hazard ratio per SD of the score"
+
     time: Floats
     event: Bools
     event_name: str = "event"
@@ -51,10 +53,13 @@ class EventTimes(Target):
         return ComparablePairs(crossed(-self.time, self.event), self.event, strata)
 
     def effects(self, scores: Floats, covariates: Floats, strata: Ints, patients: Ints) -> dict[str, Floats]:
-        """The hazard ratio per SD of each score, given the covariates, with Wald's 95% limits.
+        """The hazard ratio per SD of each score, given the covariates, with Wald's 95% limits."""
+        log_ratio, error = self.standard_effects(scores, covariates, strata, patients)
+        limits = np.exp(np.clip([log_ratio, log_ratio - _Z * error, log_ratio + _Z * error], -700, 700))
+        return dict(zip(("hazard_ratio", "hazard_low", "hazard_high"), limits, strict=True))
 
-        A sample whose score is NaN is left out of that row. A patient's samples count as copies of one.
-        """
+    def standard_effects(self, scores: Floats, covariates: Floats, strata: Ints, patients: Ints) -> Floats:
+        """A sample whose score is NaN is left out of that row. A patient's samples count as copies of one."""
         log_ratio, error = np.full((2, len(scores)), np.nan)
         is_scored = ~np.isnan(scores)
         alike = pd.factorize(np.array([row.tobytes() for row in np.packbits(is_scored, axis=1)], object))[0]
@@ -68,8 +73,7 @@ class EventTimes(Target):
                     fitted[0],
                     fitted[1] * np.sqrt((copies**2).sum() / copies.sum()),
                 )
-        limits = np.exp(np.clip([log_ratio, log_ratio - _Z * error, log_ratio + _Z * error], -700, 700))
-        return dict(zip(("hazard_ratio", "hazard_low", "hazard_high"), limits, strict=True))
+        return np.array([log_ratio, error])
 
     def split_groups(self) -> Ints:
         is_mixed = np.count_nonzero(~self.event) >= MIN_EVENTS

@@ -35,6 +35,7 @@ _NEEDS_ITS_COLUMN = re.compile(
 @dataclass(frozen=True, eq=False)
 class TwoGroups(Target):
     measure: ClassVar[str] = "auc"
+    effect_unit: ClassVar[str] = "difference in score between the groups, in SD"
 
     is_case: Bools
     case_name: str = "case"
