@@ -76,6 +76,8 @@ def test_maxquant_gives_its_lfq_intensities_with_zeros_missing(protein_groups, i
     assert cohort.genes.tolist() == sorted(expected.index)
     assert dropped(cohort, "features") == {"Q00008", "Q00009"}
     assert "to missing: 1." in logged(cohort, "converted")
+    np.testing.assert_allclose(layer(path, ids and table(*ids), "expression"), expected)
+    assert read_new_samples(path, ["TP53"]).iloc[0].isna().tolist() == [True, False, False, False]
 
 
 def test_zeros_among_proteins():

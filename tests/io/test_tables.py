@@ -12,7 +12,7 @@ import pytest
 
 from pathlier import InputError, read_cohort
 from pathlier.io.sample_table import read_sample_table
-from pathlier.io.tables import reading, text
+from pathlier.io.tables import layout, reading, text
 from pathlier.io.tables import table as table_module
 from tests.io.helpers import layer, logged, table
 
@@ -210,3 +210,20 @@ def test_a_sample_table_keeps_text_that_numbers_would_spoil(write):
 def test_a_doubtful_sample_table_is_refused(write, content, message):
     with pytest.raises(InputError, match=message):
         layer(EXPECTED, write("s.csv", content))
+
+
+def test_thousands_separators_in_a_sample_table_are_named(write):
+    cohort = read_cohort({"x": EXPECTED}, write("s.tsv", "sample|days\nS1|1,200\nS2|30\n"))
+    assert cohort.samples["days"].tolist() == ["1,200", "30"]
+    assert "'days' stays text" in logged(cohort, "warning")
+
+
+def test_a_file_that_outgrows_its_projected_size_is_read_whole(tmp_path, monkeypatch):
+    for module, name in [(text, "_PIECE"), (layout, "PROJECTED_FROM"), (layout, "_FEWEST_CELLS")]:
+        monkeypatch.setattr(module, name, 100)
+    frame = pd.DataFrame(np.arange(15_000).reshape(-1, 3) / 1024, columns=["S1", "S2", "S3"])
+    frame = frame.rename(index="G{}".format).astype(object)
+    frame.iloc[-1, 0] = "--"
+    frame.to_csv(tmp_path / "m.csv.gz")
+    frame.iloc[-1, 0] = np.nan
+    pd.testing.assert_frame_equal(layer(tmp_path / "m.csv.gz", SAMPLES, jobs=2), frame.astype(float))

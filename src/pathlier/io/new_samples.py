@@ -58,6 +58,8 @@ def read_new_samples(
         matrix = read_source(source, journal, references)
     matrix, rows = _oriented(matrix, finder, samples_in, journal)
     _check_samples(matrix, journal)
+    if matrix.kind == "protein":  # LFQ intensities, in which 0 is "not quantified"
+        matrix.values[matrix.values == 0] = np.nan
     found = [place for place, members in enumerate(rows) if members]
     members = np.array([row for place in found for row in rows[place]])
     groups = np.repeat(np.arange(len(found)), [len(rows[place]) for place in found])

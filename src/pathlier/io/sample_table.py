@@ -284,12 +284,14 @@ def _typed_column(column: pd.Series, journal: Journal) -> pd.Series:
     cells = cells.where(cells.isin(known))
     try:
         mark = decimal_mark(known, "\t", journal)
+        numbers = [parse_number(cell, mark) for cell in known]
     except InputError:
+        numbers = [None]
+    if None in numbers:
+        if all(re.fullmatch(r"-?\d{1,3}([,. ]\d{3})*([.,]\d+)?", cell) for cell in known):
+            journal.add("warning", f"Column {column.name!r} stays text: it may have thousands separators.")
         return cells
-    numbers = [parse_number(cell, mark) for cell in known]
-    if len(set(numbers) - {None}) < len(known) or any(
-        re.match(r"0\d|\d{16}|\D*inf", cell, re.I) for cell in known
-    ):
+    if len(set(numbers)) < len(known) or any(re.match(r"0\d|\d{16}|\D*inf", cell, re.I) for cell in known):
         return cells
     typed = cells.map(dict(zip(known, numbers, strict=True))).astype(np.float64)
     return typed.astype(np.int64) if (typed % 1 == 0).all() and typed.abs().max() < 1e15 else typed

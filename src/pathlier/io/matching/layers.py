@@ -19,9 +19,10 @@ from pathlier.prepare.collapse import collapse, row_moments
 from pathlier.prepare.scales import SCALES, are_zeros_missing, detect_scale, value_range
 
 # NanoString's controls, ERCC spike-ins, and the decoys and contaminants of a peptide search.
-_CONTROL = re.compile(r"(POS|NEG)_[A-H](\(.*\))?$|NegProbe|ERCC[-_.]\d{5}|(REV|CON)__")
+_CONTROL = re.compile(r"(LIG_)?(POS|NEG)_|NegProbe|ERCC[-_.]\d{5}|(REV|CON)__")
 _CONTROL_MARKS = {
-    **dict.fromkeys(("codeclass", "classname"), "(?i)positive|negative|ligation|spikein"),
+    "controltype": "-?1|pos|neg",  # Agilent
+    **dict.fromkeys(("codeclass", "classname", "class"), "(?i)positive|negative|ligation|spikein"),
     **dict.fromkeys(("reverse", "contaminant", "potentialcontaminant", "onlyidentifiedbysite"), r"\+"),
 }
 
@@ -57,6 +58,8 @@ def build_layer(
 
 
 def _kind(name: str, by_format: str, scale: str | None) -> str:
+    if by_format == "protein" and kind_of(name) == "expression":  # as proteomics calls it too
+        return by_format
     by_scale = SCALES[scale].kinds if scale else ()
     return kind_of(name) or by_format or (by_scale[0] if len(by_scale) == 1 else "other")
 

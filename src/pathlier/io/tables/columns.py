@@ -31,7 +31,7 @@ ROW_NUMBER_HEADINGS = ("", "unnamed", "unnamed0", "index")
 TRAIT_HEADINGS = {
     *("age", "sex", "gender", "stage", "grade", "status", "group", "label", "class", "batch", "outcome"),
     *("response", "event", "time", "os", "ostime", "pfs", "pfstime", "strand", "cytoband", "length"),
-    *("genelength", "width", "detectionpval", "detectionpvalue", "positiontotss"),
+    *("genelength", "width", "detectionpval", "detectionpvalue", "positiontotss", "controltype"),
     *(*CHROMOSOME_HEADINGS, *END_HEADINGS, *POSITION_HEADINGS),
 }
 _ANNOTATIONS = {

@@ -1,8 +1,6 @@
 """A table in a text: its separator and header are found here, and pandas parses its body."""
 
 import csv
-import io
-import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -14,6 +12,7 @@ import pandas as pd
 
 from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
+from pathlier.io.tables.body import Body
 from pathlier.io.tables.text import PROJECTED_FROM, PathLike, Piece, pieces
 from pathlier.progress import report_progress
 
@@ -24,18 +23,6 @@ _CELLS_AT_ONCE = 10_000
 _FEWEST_CELLS, _BLOCK_ROWS, _MOST_CELLS = 500_000, 2_000, 20_000_000
 _COMMENT_MARKS = ("#", "!", '"#', "```")
 _UNCLOSED = "a quote opens here and takes in the rows below. Close it or remove it."
-
-
-class _Body(io.TextIOBase):
-    """Rows as a file for pandas. `lines` has the line number of each row that it has taken."""
-
-    def __init__(self, rows: Iterator[tuple[int, str]], n_at_once: int) -> None:
-        self._rows, self._n_at_once, self.lines = rows, n_at_once, list[int]()
-
-    def read(self, size: int | None = -1) -> str:
-        rows = dict(islice(self._rows, self._n_at_once))
-        self.lines += rows
-        return "\n".join([*rows.values(), ""])
 
 
 @dataclass
@@ -83,32 +70,24 @@ class Layout:
 
     def parse(
         self, text: Sequence[int], numbers: Sequence[int] = (), pad: bool = False, **options: Any
-    ) -> Iterator[pd.DataFrame]:
-        """These columns in blocks of rows, indexed by line number and position. `options` go to pandas.
+    ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+        """Blocks of the text and of the numbers, indexed by line and position. `options` go to pandas.
 
         With `pad`, a row may lack its last cells, in formats whose writers leave out empty ones.
         """
         size = min(max(_BLOCK_ROWS, _FEWEST_CELLS // len(self.header)), 1 + _MOST_CELLS // len(self.header))
-        body = _Body(self._checked_rows(pad), 1 + _CELLS_AT_ONCE // len(self.header))
         options |= {"sep": self.separator, "header": None, "skipinitialspace": True, "keep_default_na": False}
-        options |= {"usecols": [*text, *numbers], "converters": dict.fromkeys(text, str.strip)}
-        try:
-            # A column may have numbers in one stretch and text in the next.
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                for block in pd.read_csv(body, chunksize=size, **options):
-                    block.index = body.lines[self.n_rows : self.n_rows + len(block)]
-                    self.n_rows += len(block)
-                    if self.n_lines > size:
-                        report_progress(
-                            f"Reading {self.journal.source}", self.n_rows, max(self.n_rows, self.n_lines)
-                        )
-                    yield block
-        except pd.errors.EmptyDataError:
-            return
-        except pd.errors.ParserError:
-            pass
-        if self.n_rows != len(body.lines):
-            raise self.journal.error("a quote opens and takes in the rows below. Close it or remove it.")
+        # Text gets a space for a while, or pandas would take the gene NA for a missing value.
+        options |= {"usecols": [*text, *numbers], "converters": dict.fromkeys(text, " {}".format)}
+        body = Body(self._checked_rows(pad), 1 + _CELLS_AT_ONCE // len(self.header))
+        for block in body.parsed(self.journal, chunksize=size, **options):
+            labels = block[list(text)].map(str.strip).astype(object)
+            for place in text if numbers else ():
+                del block[place]
+            self.n_rows += len(block)
+            if self.n_lines > size:
+                report_progress(f"Reading {self.journal.source}", self.n_rows, max(self.n_rows, self.n_lines))
+            yield labels, block
 
     def _checked_rows(self, pad: bool) -> Iterator[tuple[int, str]]:
         """The rows that are neither blank nor comments. Pandas would fill a short one in silence."""

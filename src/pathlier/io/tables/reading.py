@@ -76,8 +76,8 @@ def _parsed(
     # Room for the whole file, so that its numbers are never copied. Rows left over take no memory.
     dtype = np.float32 if size > FLOAT32_FROM else np.float64
     values, labels = np.empty((layout.n_lines * 5 // 4, len(chosen)), dtype), []
-    for block in layout.parse(columns.labels, chosen, **options):
-        labels.append(pd.DataFrame({at: block.pop(at) for at in columns.labels}, block.index, dtype=object))
+    for text, block in layout.parse(columns.labels, chosen, **options):
+        labels.append(text)
         cells = block[chosen] if columns.unmethylated else block
         cells.columns = pd.Index(layout.header)[chosen]
         if layout.n_rows > len(values):
