@@ -26,6 +26,8 @@ from pathlier.io.tables.text import PathLike, existing, extension, numbered_line
 # Numbers can match numeric IDs by chance, so a match counts by what its column's heading says.
 _SAMPLE_TRUST, _PATIENT_TRUST, _NAMED_TRUST, ROW_NUMBER_TRUST = 1.0, 1 / 2, 1 / 4, 1 / 16
 _MOST_ID_COLUMNS = 200
+_GROUPED = re.compile(r"-?\d{1,3}([,. ]\d{3})*([.,]\d+)?")
+_SPOILED_AS_NUMBER = re.compile(r"0\d|\d{16}|\D*inf", re.I)
 _ID_HEADINGS = (*SAMPLE_HEADINGS, "submitterid", *PATIENT_HEADINGS, "fileid")
 # The GDC gives a case one row for each treatment, and a sample one row for each file.
 _GDC_HEADINGS = ("treatmenttype", "treatmentstreatmenttype", "fileid")
@@ -279,19 +281,18 @@ def _typed_column(column: pd.Series, journal: Journal) -> pd.Series:
     """Missing values as NaN, and text as numbers where that loses nothing (`007` stays text)."""
     if not (column.dtype == object or isinstance(column.dtype, pd.StringDtype)):
         return column
-    cells = pd.Series(texts(column), index=column.index, dtype=object)
-    known = [cell for cell in cells.unique() if not is_missing(cell)]
-    cells = cells.where(cells.isin(known))
+    cells = texts(column)
+    known = [cell for cell in dict.fromkeys(cells) if cell.isdigit() or not is_missing(cell)]
     try:
         mark = decimal_mark(known, "\t", journal)
         numbers = [parse_number(cell, mark) for cell in known]
     except InputError:
         numbers = [None]
-    if None in numbers:
-        if all(re.fullmatch(r"-?\d{1,3}([,. ]\d{3})*([.,]\d+)?", cell) for cell in known):
-            journal.add("warning", f"Column {column.name!r} stays text: it may have thousands separators.")
-        return cells
-    if len(set(numbers)) < len(known) or any(re.match(r"0\d|\d{16}|\D*inf", cell, re.I) for cell in known):
-        return cells
-    typed = cells.map(dict(zip(known, numbers, strict=True))).astype(np.float64)
-    return typed.astype(np.int64) if (typed % 1 == 0).all() and typed.abs().max() < 1e15 else typed
+    if None in numbers and all(map(_GROUPED.fullmatch, known)):
+        journal.add("warning", f"Column {column.name!r} stays text: it may have thousands separators.")
+    is_text = None in numbers or len(set(numbers)) < len(known) or any(map(_SPOILED_AS_NUMBER.match, known))
+    meaning = dict(zip(known, known if is_text else numbers, strict=True))
+    typed = np.array([meaning.get(cell, np.nan) for cell in cells], object if is_text else np.float64)
+    if not is_text and (typed % 1 == 0).all() and (np.abs(typed) < 1e15).all():
+        typed = typed.astype(np.int64)
+    return pd.Series(typed, column.index, typed.dtype)
