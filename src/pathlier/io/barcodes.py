@@ -1,6 +1,7 @@
 """TCGA and TARGET barcodes, which name a patient, then a kind of sample, then ever smaller parts of it."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -69,6 +70,7 @@ class Barcode(NamedTuple):
         return rank, self.code, self.part
 
 
+@lru_cache(maxsize=2**17)
 def parse_barcode(name: str) -> Barcode | None:
     """The parts of a barcode, despite case and R's dots, or None if the name is not one."""
     if name[:2].upper() not in ("TC", "TA"):
