@@ -156,6 +156,7 @@ def test_the_channels_of_a_geo_array_stay_apart(write):
     assert samples["stage_ch2"].tolist() == ["pool", "pool"]
 
 
-def test_small_sets_are_not_blamed_on_their_names():
-    with pytest.raises(InputError, match=r"too small: the largest has 4 .* Give larger sets\.$"):
-        GeneSets({"few": GENES[:4]}).membership(pd.Index(GENES))
+@pytest.mark.parametrize("unmeasured", [0, 200])
+def test_small_sets_are_not_blamed_on_their_names(unmeasured):
+    with pytest.raises(InputError, match=r"too small: the largest has 4 .* Give larger sets"):
+        GeneSets({"few": GENES[:4] + [f"G{n}" for n in range(unmeasured)]}).membership(pd.Index(GENES))

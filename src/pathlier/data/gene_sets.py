@@ -52,10 +52,11 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         }
         rows = [sorted({listed[gene] for gene in members} - {-1}) for members in self._sets.values()]
         sizes = np.array([len(row) for row in rows])
-        if sizes.max() < MIN_SET_SIZE and 2 * sum(column >= 0 for column in listed.values()) >= len(listed):
+        do_names_match = 10 * sum(column >= 0 for column in listed.values()) > min(len(listed), len(genes))
+        if sizes.max() < MIN_SET_SIZE and do_names_match:
             raise InputError(
                 f"The gene sets are too small: the largest has {sizes.max()} measured genes, and a set needs "
-                f"{MIN_SET_SIZE}. Give larger sets."
+                f"{MIN_SET_SIZE}. Give larger sets, or layers with more of their genes."
             )
         if sizes.max() < MIN_SET_SIZE:
             raise InputError(
