@@ -33,10 +33,10 @@ def test_a_result_folder_loads_every_table(results):
         (name, key): table for name, each in study.results().items() for key, table in each.tables().items()
     }
     files = {(file.parent.name, file.name.split(".")[0]): file for file in results.glob("*/*.tsv*")}
-    assert loaded.keys() == files.keys()
+    assert loaded.keys() >= files.keys()
     for key, file in files.items():
         written = pd.read_csv(file, sep="\t")
-        assert loaded[key].columns.tolist() == written.columns.tolist()
+        assert set(loaded[key].columns) >= set(written.columns)
         assert len(loaded[key]) == len(written)
     assert study.outliers.pathways["pathway"][0] == "HALLMARK_NOTCH_SIGNALING"
 

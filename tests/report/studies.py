@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from pathlier import Cohort, Contrast, Layer, run_study
+from pathlier import Cohort, Contrast, Layer, read_cohort, run_study
 from pathlier.datasets.planting import Effect
 from pathlier.datasets.simulation import simulate_cohort
 
@@ -23,6 +23,12 @@ GENES = {
     "G4": "NA",
 }
 PATIENT = "+../<svg onload=alert(1)>患者\x01"
+MSIGDB_NAMES = (
+    "HALLMARK_TGF_BETA_SIGNALING",
+    "HALLMARK_PI3K_AKT_MTOR_SIGNALING",
+    "REACTOME_MITOTIC_CELL_CYCLE_CHECKPOINTS",
+    "REACTOME_CELL_CYCLE_MITOTIC",
+)
 QUICK = {"jobs": 1, "permutations": 200, "graph": {"splits": 6, "random_sets": 40}}
 
 
@@ -98,6 +104,43 @@ def ragged_study():
         external={"$other$": (elsewhere.cohort, elsewhere.contrast)},
         biomarker={"pathways": ["SET 1", "SET 2"], "layer": "expression", "k": 1},
         **QUICK,
+    )
+
+
+@cache
+def grouped_study():
+    """Four outlier findings in two groups, among sets that are named as MSigDB names them."""
+    cohort, contrast, sets = inputs()
+    named = {name: sets[f"SET {place}"] for place, name in enumerate(MSIGDB_NAMES)}
+    study = run_study(cohort, contrast, sets | named, analyses=["outliers"], jobs=1, permutations=200)
+    table = study.outliers.pathways.drop_duplicates("pathway", ignore_index=True)
+    groups = [*table["pathway"][[0, 0, 2, 0]], *[""] * (len(table) - 4)]
+    table = table.assign(group=groups, significant=table.index < 4)
+    table.loc[:3, "direction"] = "activation"
+    return altered(study, "outliers", pathways=table)
+
+
+@cache
+def lossy_study():
+    """Counts, under the paper preset, with samples and genes lost in each way, and an external cohort."""
+    rng, ids = np.random.default_rng(0), [f"S{number:02}" for number in range(40)]
+    genes = [f"G{number}" for number in range(100)]
+    layers = {
+        "expression": pd.DataFrame(rng.poisson(500, (100, 40)), genes, ids),
+        "methylation": pd.DataFrame(rng.random((60, 40)), genes[:60], ids),
+    }
+    samples = pd.DataFrame({"dead": [1] * 15 + [0] * 21, "years": [1] * 15 + [9] * 15 + [2] * 6}, ids[:36])
+    cohort, contrast = read_cohort(layers, samples), Contrast("dead", 1, time="years", within=5)
+    return run_study(
+        cohort,
+        contrast,
+        {"A": genes[:20], "B": genes[20:40]},
+        preset="paper",
+        analyses=["outliers", "biomarker"],
+        compare_callers=False,
+        sweep=False,
+        external={"second": (cohort, contrast)},
+        jobs=1,
     )
 
 

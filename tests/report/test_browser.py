@@ -3,11 +3,24 @@
 import csv
 import os
 import shutil
+from functools import cache
+from xml.etree import ElementTree
 
 import pytest
 
-from pathlier.report.page import write_report
-from tests.report.studies import CASE, FORMULA, GENES, LAYER, PATIENT, PLANTED, inputs, planted_study
+from pathlier.report import page as report_page
+from tests.report.studies import (
+    CASE,
+    FORMULA,
+    GENES,
+    LAYER,
+    PATIENT,
+    PLANTED,
+    grouped_study,
+    inputs,
+    paper_study,
+    planted_study,
+)
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -27,89 +40,168 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    """The page alone, without its folder."""
-    written = write_report(planted_study(), tmp_path_factory.mktemp("report"))
-    shutil.rmtree(written.parent / "figures")
-    return written.as_uri()
+def address_of(tmp_path_factory):
+    """Each study's page, without its folder. Only one has its figure files drawn, since they are slow."""
+
+    @cache
+    def address(study):
+        with pytest.MonkeyPatch.context() as patch:
+            if study is not planted_study:
+                patch.setattr(report_page, "planned_figures", lambda content: [])
+            written = report_page.write_report(study(), tmp_path_factory.mktemp("report"), jobs=1)
+        shutil.rmtree(written.parent / "figures")
+        return written.as_uri()
+
+    return address
 
 
 @pytest.fixture
-def page(browser, address):
-    context = browser.new_context(viewport={"width": 1280, "height": 900}, offline=True)
-    opened, faults = context.new_page(), []
-    opened.set_default_timeout(15_000)
-    opened.on("console", lambda message: faults.append(message.text))
-    opened.on("pageerror", faults.append)
-    opened.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    opened.on(
-        "request", lambda ask: ask.url.startswith((address, "data:", "blob:")) or faults.append(ask.url)
-    )
-    opened.goto(address)
+def visit(browser, address_of):
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 900}, offline=True), []
+
+    def opened(study, state=""):
+        page, own = context.new_page(), (address_of(study), "data:", "blob:")
+        page.set_default_timeout(15_000)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda ask: ask.url.startswith(own) or faults.append(ask.url))
+        page.goto(own[0] + state)
+        names(page)
+        return page
+
     yield opened
     context.close()
     assert faults == []
 
 
+@pytest.fixture
+def page(visit):
+    return visit(planted_study)
+
+
 def names(page):
-    return page.locator("#pathway-table td.name:not(.group) > span").evaluate_all(
-        "all => all.map(n => n.title)"
+    page.wait_for_selector("#pathway-table th", state="attached")
+    return page.locator("#pathway-table .opener").evaluate_all(
+        "all => all.map(link => new URLSearchParams(link.hash.slice(1)).get('pathway'))"
     )
 
 
-def downloaded(page, button):
+def saved(page, button):
     with page.expect_download() as download:
         page.click(button)
-    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-        return download.value.suggested_filename, list(csv.DictReader(file, delimiter="\t"))
+    return download.value
+
+
+def downloaded(page, button):
+    download = saved(page, button)
+    with download.path().open(encoding="utf-8-sig", newline="") as file:
+        return download.suggested_filename, list(csv.DictReader(file, delimiter="\t"))
 
 
 def test_the_table_sorts(page):
     assert names(page)[0] == PLANTED
     aucs = planted_study().graph.pathways.set_index("pathway")["auc"]
-    page.click("#pathway-table .more")
-    heading = page.get_by_role("button", name="Graph: AUC", exact=True)
     for descending in (True, False):
-        heading.click()
+        page.get_by_role("button", name="Held-out AUC").click()
+        page.click("#pathway-table .more")
         *tested, last = names(page)
         assert aucs[tested].tolist() == pytest.approx(sorted(aucs.dropna(), reverse=descending), abs=1e-6)
         assert last == "TINY"
 
 
-def test_the_table_filters(page):
-    search = page.get_by_label("Find a pathway")
-    search.fill("set 16")
-    assert names(page) == ["SET 16"]
-    page.select_option("#pathway-table select", "both")
-    assert names(page) == ["SET 16"] * 2
-    search.fill("nothing like it")
+def test_a_search_finds_a_pathway_as_people_type_it_or_by_a_gene(visit):
+    page = visit(grouped_study)
+    wanted = {
+        "TGF-beta": ["HALLMARK_TGF_BETA_SIGNALING"],
+        "tgfβ signalling": ["HALLMARK_TGF_BETA_SIGNALING"],
+        "PI3K/AKT": ["HALLMARK_PI3K_AKT_MTOR_SIGNALING"],
+        "Cell Cycle, Mitotic": ["REACTOME_CELL_CYCLE_MITOTIC", "REACTOME_MITOTIC_CELL_CYCLE_CHECKPOINTS"],
+        "g25": [FORMULA],
+        "nothing like it": [],
+    }
+    for typed, found in wanted.items():
+        page.get_by_label("Find a pathway").fill(typed)
+        assert names(page) == found, typed
     assert page.inner_text("#pathway-table .count") == "No row matches."
-    search.fill("")
+
+
+def test_only_findings_are_the_distinct_ones_with_the_others_folded_under_them(visit):
+    page, table = visit(grouped_study), grouped_study().outliers.pathways["pathway"]
+    assert page.inner_text("#findings h2") == "2 distinct findings"
     page.get_by_label("Only findings").check()
-    tables = (planted_study().outliers.pathways, planted_study().graph.pathways)
-    assert set(names(page)) == {name for table in tables for name in table["pathway"][table["significant"]]}
+    assert names(page) == table[[0, 2]].tolist()
+    page.get_by_role("button", name="2 overlapping sets").click()
+    assert names(page) == table[[0, 1, 3, 2]].tolist()
 
 
-def test_a_pathway_opens_by_keyboard(page):
-    link = page.locator("#pathway-table .opener").first
+def test_the_address_keeps_the_pathway_the_search_and_the_sort(page, visit):
+    page.get_by_label("Find a pathway").press_sequentially("set 1")
+    page.get_by_role("button", name="Held-out AUC").click()
+    listed = names(page)
+    page.locator("#pathway-table .opener").nth(1).click()
+    copy = visit(planted_study, "#" + page.url.partition("#")[2])
+    page.reload()
+    for each in (page, copy):
+        assert (names(each), each.text_content("#detail-title")) == (listed, listed[1])
+        assert each.is_visible("#detail")
+    page.go_back()
+    page.wait_for_selector("#detail", state="hidden")
+    page.click("nav a[href='#methods']")
+    page.reload()
+    assert (names(page), page.get_by_label("Find a pathway").input_value()) == (listed, "set 1")
+
+
+def test_a_pathway_opens_and_closes_by_keyboard(page):
+    link = page.locator("#findings .opener").first
     link.press("Enter")
     assert page.text_content("#detail-title") == PLANTED
-    hit = (planted_study().outliers.outlier_map(PLANTED) != 0).sum(axis=1)
-    rows = page.locator(".gene-map tbody tr").evaluate_all(
-        "all => all.map(row => [row.cells[0].textContent, Number(row.cells[1].textContent)])"
-    )
-    assert dict(rows) == hit[hit > 0].to_dict()
     page.keyboard.press("Escape")
+    page.wait_for_url(lambda url: "pathway=" not in url)
     assert not page.is_visible("#detail")
     assert link.evaluate("link => link === document.activeElement")
 
 
-def test_every_opener_opens(page):
-    opened = page.locator(".opener").evaluate_all(
-        "all => all.map(link => { link.click(); const is = detail.open; detail.close(); return is; })"
+def test_a_drag_that_ends_outside_the_detail_keeps_it_open(page):
+    page.locator(".opener").first.click()
+    box = page.locator("#detail h3 + p").first.bounding_box()
+    page.mouse.move(box["x"] + 200, box["y"] + 8)
+    page.mouse.down()
+    page.mouse.move(5, box["y"] + 8, steps=3)
+    page.mouse.up()
+    assert page.is_visible("#detail")
+    assert page.evaluate("getSelection().toString()")
+    page.mouse.click(5, 300)
+    assert not page.is_visible("#detail")
+
+
+@pytest.mark.parametrize("study", [planted_study, paper_study])
+def test_every_pathway_opens_with_its_pictures_and_genes(visit, study):
+    page = visit(study)
+    page.click("#pathway-table .more")
+    details = page.locator("#pathway-table .opener").evaluate_all(
+        r"""all => all.map(link => {
+            link.click();
+            const count = (selector) => detail.querySelectorAll(selector).length;
+            const hasGap = /NaN|undefined|\bnan\b|null/.test(detail.innerHTML);
+            return [detail.open, count("svg"), count("tbody tr"), hasGap];
+        })"""
     )
-    assert len(opened) > 10
-    assert all(opened)
+    assert set(names(page)) == set(study().outliers.pathways["pathway"])
+    *tested, tiny = details
+    assert all(each[0] and each[2:] == [15, False] for each in tested)
+    assert tiny[:2] == [True, 0]
+
+
+def test_a_details_map_and_genes_can_be_saved(page):
+    page.locator(".opener").first.click()
+    download = saved(page, "figure:has(.gene-map) button")
+    texts = {node.text for node in ElementTree.parse(download.path()).iterfind(".//{*}text")}
+    drivers = planted_study().outliers.pathways["driver_genes"][0].split(", ")
+    assert download.suggested_filename.endswith("経路_map.svg")
+    assert {gene for gene in drivers if len(gene) < 9} <= texts
+    _, rows = downloaded(page, "#detail .download")
+    assert {row["gene"].lstrip("'") for row in rows} == set(inputs()[2][PLANTED])
 
 
 @pytest.mark.parametrize("sample", [PATIENT, "SIM-0007"])
@@ -136,34 +228,40 @@ def test_names_stay_text(page):
     assert CASE in page.inner_text("h1")
     assert LAYER in page.inner_text("#cohort")
     assert page.locator("script").count() == 2
-    assert page.locator("body svg, img:not(figure img)").count() == 0
+    page.locator(".opener").first.click()
+    assert page.locator("[onload], [onerror], img:not(figure img)").count() == 0
     assert page.locator("figure img").evaluate_all("all => all.every(image => image.naturalWidth > 0)")
 
 
 def test_downloads_are_whole_and_safe_in_spreadsheets(page):
-    page.select_option("#pathway-table select", "both")
     name, rows = downloaded(page, "#pathway-table .download")
     table = planted_study().outliers.pathways
     assert name == "pathways.tsv"
-    assert [row["pathway"] for row in rows] == table["pathway"].replace(
-        FORMULA, "'=HYPERLINK(1),'=2"
-    ).tolist()
+    assert {row["pathway"] for row in rows} == set(table["pathway"].replace(FORMULA, "'=HYPERLINK(1),'=2"))
     assert float(rows[0]["outlier_p_adjusted"]) == pytest.approx(table["p_adjusted"][0])
-
-    name, rows = downloaded(page, "#patients .download")
-    assert name == "calls__svg_onload_alert_1_患者_.tsv"
-    assert rows
-    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
-
-    with page.expect_download() as download:
-        page.click("#outlier_map a[download]")
-    assert download.value.path().read_bytes().startswith(b"<?xml")
+    assert saved(page, "#pathway_overview a[download]").path().read_bytes().startswith(b"<?xml")
 
 
-@pytest.mark.parametrize("width", [360, 700, 900, 1280])
-def test_the_page_and_its_main_table_fit_the_window(page, width):
+def test_references_copy_with_their_numbers(page):
+    assert page.inner_text(".references").startswith("[1] Ochs")
+
+
+@pytest.mark.parametrize("width", [360, 800, 1280])
+def test_a_narrow_window_keeps_the_evidence_and_whole_words(visit, width):
+    page = visit(grouped_study)
     page.set_viewport_size({"width": width, "height": 800})
     for part in ("html", "#pathway-table .scroll"):
         assert page.locator(part).evaluate("node => node.scrollWidth - node.clientWidth") == 0, part
+    assert page.locator("#pathway-table td[data-label='Adjusted p']").first.is_visible()
+    page.get_by_label("Find a pathway").fill("checkpoints")
+    lines = page.locator("#pathway-table .opener").evaluate(
+        """link => {
+            const word = new Range();
+            word.setStart(link.firstChild, link.textContent.indexOf("CHECKPOINTS"));
+            word.setEndAfter(link.firstChild);
+            return word.getClientRects().length;
+        }"""
+    )
+    assert lines == 1
     page.locator(".opener").first.click()
     assert page.locator("#detail").evaluate("node => node.scrollWidth - node.clientWidth") == 0

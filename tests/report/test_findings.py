@@ -1,119 +1,156 @@
-"""The sentences must be true in every case."""
+"""The first screen and the terminal summary must be true in every case."""
 
 from dataclasses import replace
 
-import pandas as pd
+import numpy as np
 import pytest
 
-import pathlier
 from pathlier import run_study
 from pathlier.data import Note
-from pathlier.report.cohort_summary import summarise_cohort
-from pathlier.report.findings import answers, cautions, further_notes
-from pathlier.report.methods import methods_text, python_call
-from pathlier.report.sections.biomarker import marker_findings, points_needed
+from pathlier.report.findings import answers, cautions, further_notes, ranked_list
+from pathlier.report.pathway_rows import pathway_rows
+from pathlier.report.sections import sections_of
 from tests.report.studies import (
     CASE,
     PLANTED,
     QUICK,
     altered,
     empty_study,
+    grouped_study,
     inputs,
     paper_study,
     planted_study,
+    ragged_study,
 )
+
+
+def ranked(study):
+    return ranked_list(study, pathway_rows(study))
+
+
+def answer(study, topic):
+    return next(each for each in answers(study) if each.topic == topic)
 
 
 def warnings_of(study):
     return " ".join(" ".join(caution) for caution in cautions(study))
 
 
-def test_a_finding_is_told_with_its_direction_and_its_patients():
-    study = planted_study()
-    answer, calls = answers(study)[0], study.outliers.calls
-    hit = calls[calls["gene"].isin(inputs()[2][PLANTED]) & (calls["direction"] == "activation")]
-    assert answer.is_positive
-    assert answer.listed[0].pathway == PLANTED
-    assert answer.listed[0].text.startswith("Activation")
-    assert f"in {hit['sample'].nunique()} of 24 cases" in answer.listed[0].text
+def with_first_row(study, name="outliers", **changes):
+    table = getattr(study, name).pathways.copy()
+    table.loc[0, list(changes)] = list(changes.values())
+    return altered(study, name, pathways=table)
 
 
-def test_no_findings_are_not_taken_for_no_difference():
-    outliers, graph, biomarker = answers(empty_study())
-    for answer in (outliers, graph):
-        assert (answer.verdict, answer.is_positive, answer.listed) == ("No pathway stands out", False, ())
-        assert "does not show that the groups are alike" in answer.text
-    assert not biomarker.is_positive
-    assert "not a finding" in biomarker.closing
+def test_a_finding_is_listed_with_its_direction_effect_layers_and_genes():
+    line, row = ranked(planted_study()).lines[0], planted_study().outliers.pathways.iloc[0]
+    assert (line.title, line.movement) == (PLANTED, f"higher in {CASE}")
+    assert float(line.effect.split()[0]) == pytest.approx(row["effect_size"], abs=0.005)
+    assert line.genes == row["driver_genes"].split(", ")[:4]
+    assert len(line.layers) == len(row["driver_layers"].split(", "))
+    assert line.places.value > ranked(planted_study()).origin
+
+
+@pytest.mark.parametrize(
+    ("direction", "layers", "words"),
+    [
+        ("silencing", "expression, methylation", "lower in"),
+        ("activation", "methylation", "methylation lower in"),
+        ("silencing", "methylation", "methylation higher in"),
+        ("activation", "mutation", "more often mutated in"),
+        ("mixed", "expression", "genes move both ways in"),
+    ],
+)
+def test_a_direction_is_told_as_its_layers_move(direction, layers, words):
+    changes = {"direction": direction, "driver_layers": layers, "significant": True, "group": ""}
+    study = replace(with_first_row(ragged_study(), **changes), graph=None)
+    assert ranked(study).lines[0].movement == f"{words} {CASE}"
+
+
+def test_overlapping_findings_are_folded_under_their_leader():
+    listed = ranked(grouped_study())
+    assert listed.heading == "2 distinct findings"
+    assert [line.n_folded for line in listed.lines] == [2, 0]
+
+
+def test_what_only_the_graph_finds_joins_the_list_with_a_hedged_direction():
+    table = empty_study().graph.pathways
+    study = altered(empty_study(), "graph", pathways=table.assign(significant=table.index == 3))
+    (line,) = ranked(study).lines
+    assert line.marks == [("predicts", "found")]
+    assert line.movement.startswith("trend: ")
+
+
+def test_no_findings_give_the_nearest_misses_and_no_claim_of_no_effect():
+    listed = ranked(empty_study())
+    assert (listed.heading, listed.n_findings, len(listed.lines)) == ("No finding", 0, 3)
+    assert not any(each.is_positive for each in answers(empty_study()))
+    assert "does not show that there is no effect" in answer(empty_study(), "Deregulation").text
+    assert "nearest misses" in empty_study().headlines()[1]
 
 
 @pytest.mark.parametrize(
     ("permutations", "verdict", "warning"),
-    [(0, "Not tested", ""), (10, "Could not be tested", "Nothing could have reached significance")],
+    [(0, "Not tested.", ""), (10, "Could not be tested.", "Nothing could have reached significance")],
 )
 def test_missing_power_is_not_reported_as_no_findings(permutations, verdict, warning):
     study = run_study(*inputs(), analyses=["outliers", "graph"], **(QUICK | {"permutations": permutations}))
-    assert [answer.verdict for answer in answers(study)] == [verdict, verdict]
+    assert [answer(study, topic).verdict for topic in ("Deregulation", "Prediction")] == [verdict] * 2
+    assert ranked(study).heading == "Nothing could be tested"
     assert warning in warnings_of(study)
-    assert ("label permutations" in " ".join(methods_text(study).paragraphs)) == bool(permutations)
 
 
-def test_groups_that_differ_everywhere_are_said_to():
-    table = empty_study().outliers.pathways.assign(p_adjusted=0.001, p_specific=0.5)
-    facts = {"genome_wide": True, "random_sets_passing": 0.9}
-    study = altered(empty_study(), "outliers", pathways=table, facts=facts)
-    assert "differ in 90% of random gene sets" in warnings_of(study)
-    assert "not clearly more so than with random genes" in answers(study)[0].text
-
-    one_found = altered(study, "outliers", pathways=table.assign(significant=table.index == 0))
-    assert not answers(one_found)[0].is_positive
-    assert "about 2 could beat random genes by luck" in answers(one_found)[0].text
+def test_notes_count_by_their_code_and_severity_not_their_words():
+    notes = (Note("any", "blocking", "A"), Note("genome_wide", "warning", "B"), Note("other", "warning", "C"))
+    study = replace(altered(empty_study(), "outliers", notes=notes), graph=None, biomarker=None)
+    assert answers(study)[0].verdict == "Could not be tested."
+    assert further_notes(study) == ["C"]
+    reworded = altered(study, "outliers", notes=(Note("other", "warning", "No result can reach it."),))
+    assert answers(reworded)[0].verdict == "None of 20 pathways stands out."
 
 
-def test_a_graph_finding_is_said_to_overlap_a_better_one():
-    cohort, contrast, sets = inputs()
-    sets = sets | {"TWIN": sets[PLANTED][:7] + sets["SET 0"]}
-    table = planted_study().graph.pathways[:3].assign(pathway=[PLANTED, "SET 1", "TWIN"], significant=True)
-    study = altered(planted_study(), "graph", pathways=table)
-    study = replace(study, cohort=summarise_cohort(cohort, contrast, sets, graph=study.graph))
-    assert ["shares 7 genes" in each.text for each in answers(study)[1].listed] == [False, False, True]
+def test_where_any_genes_predict_the_report_says_just_that():
+    random = [{"target": CASE, "n_genes": 200, "value": 0.94, "predicts": True, "n_better": 0}]
+    study = altered(empty_study(), "graph", facts={"random_genes": random})
+    verdict = answer(study, "Prediction").verdict
+    assert verdict == "Any 200 genes predict group, AUC 0.94; no pathway does better."
 
 
 def test_the_published_rules_come_with_their_error_rates():
     study = altered(paper_study(), "outliers", facts={"bonferroni_error_rate": 0.83})
     assert "in 83% of runs" in warnings_of(study)
     assert "graph rule is not a statistical test" in warnings_of(study)
-    for answer in answers(study)[:2]:
-        assert "the published rule" in answer.verdict
-        assert not answer.is_positive
+    for each in (answer(study, "Deregulation"), answer(study, "Prediction")):
+        assert "the published rule" in each.verdict
+        assert not each.is_positive
 
 
-def test_notes_count_by_their_code_and_severity_not_their_words():
-    notes = (Note("any", "blocking", "A"), Note("genome_wide", "warning", "B"), Note("other", "warning", "C"))
-    study = replace(altered(empty_study(), "outliers", notes=notes), graph=None, biomarker=None)
-    assert answers(study)[0].verdict == "Could not be tested"
-    assert further_notes(study) == ["C"]
-    reworded = altered(study, "outliers", notes=(Note("other", "warning", "No result can reach it."),))
-    assert answers(reworded)[0].verdict == "No pathway stands out"
+def with_auc(study, name, auc):
+    table = study.biomarker.performance.copy()
+    table.loc[(table["set"] == name) & (table["metric"] == "auc"), ["value", "low", "high"]] = auc
+    return altered(study, "biomarker", performance=table)
 
 
 @pytest.mark.parametrize(
-    ("auc", "is_positive", "words"),
+    ("auc", "words"),
     [
-        ((0.9, 0.8, 0.95), True, "The AUC was 0.90 (95% interval 0.80 to 0.95)."),
-        ((0.8, 0.49, 0.95), False, "includes 0.5"),
-        ((0.2, 0.1, 0.4), False, "below 0.5"),
-        ((float("nan"),) * 3, False, "cross-validation"),
+        ((0.9, 0.8, 0.95), "AUC 0.90 (0.80 to 0.95) in 5-fold"),
+        ((0.8, 0.49, 0.95), "Not shown to beat chance: AUC 0.80"),
+        ((np.nan,) * 3, "Not shown to beat chance."),
     ],
 )
-def test_a_biomarker_is_judged_by_its_held_out_interval(auc, is_positive, words):
-    biomarker = planted_study().biomarker
-    table = biomarker.performance.copy()
-    table.loc[table["held_out"] & (table["metric"] == "auc"), ["value", "low", "high"]] = auc
-    findings = marker_findings(replace(biomarker, performance=table))
-    assert findings.is_positive == is_positive
-    assert words in findings.text
-    assert "nan" not in findings.text + findings.verdict
+def test_a_biomarker_is_judged_by_its_held_out_interval(auc, words):
+    told = answer(with_auc(planted_study(), "cross-validation", auc), "Gene-pair test")
+    assert told.is_positive == (auc[1] > 0.5)
+    assert told.verdict.startswith(words)
+
+
+def test_an_external_result_leads():
+    study = with_auc(ragged_study(), "cross-validation", (0.55, 0.4, 0.7))
+    told = answer(with_auc(study, "$other$", (0.68, 0.57, 0.77)), "Gene-pair test")
+    assert told.verdict.startswith("AUC 0.68 (0.57 to 0.77) in the external cohort $other$")
+    assert told.is_positive
+    assert "0.55 (0.40 to 0.70)" in told.text
 
 
 @pytest.mark.parametrize("study", [planted_study, paper_study])
@@ -125,42 +162,12 @@ def test_the_rules_applied_by_hand_give_the_models_calls(study):
         for pair in biomarker.pairs.itertuples()
     )
     calls = biomarker.predictions.query("fold == 0").set_index("sample")["call"]
-    assert (points[calls.index] >= points_needed(biomarker)).tolist() == (calls == "case").tolist()
+    needed = sections_of(study())["biomarker"].points_needed
+    assert (points[calls.index] >= needed).tolist() == (calls == "case").tolist()
 
 
-def test_the_methods_follow_the_options():
-    default, paper = (" ".join(methods_text(study()).paragraphs) for study in (planted_study, paper_study))
-    for words in ("200 label permutations", "cosine", "6 splits", "5-fold", "methylation 0.1", CASE):
-        assert words in default
-    for words in ("Mann-Whitney", "Bonferroni", "Pearson", "total weight of 25", "held-out half", "not less"):
-        assert words in paper
-        assert words not in default
-    fenced = methods_text(altered(planted_study(), "outliers", options={"caller": "fence"}))
-    assert "interquartile range" in fenced.paragraphs[1]
-    assert fenced.references[1].startswith("Tibshirani")
-
-
-def test_the_methods_tell_what_reading_converted():
-    entries = [
-        ("data/x.tsv", "converted", "Taken as counts (counts, which --scale overrides)."),
-        ("data/y.tsv", "read", "Header on line 1."),
-    ]
-    log = pd.DataFrame(entries, columns=["source", "action", "text"])
-    paragraph = methods_text(altered(empty_study(), "cohort", log=log)).paragraphs[0]
-    assert "In x.tsv: taken as counts." in paragraph
-    assert "y.tsv" not in paragraph
-
-
-def test_the_methods_cite_only_what_was_run():
-    methods = methods_text(replace(empty_study(), graph=None, biomarker=None))
-    assert [reference.split()[0] for reference in methods.references] == ["Ochs", "Westfall", "Benjamini"]
-    assert all(f"[{number}]" in " ".join(methods.paragraphs) for number in (1, 2, 3))
-
-
-def test_the_python_call_repeats_the_study():
-    study, (cohort, _, gene_sets) = planted_study(), inputs()
-    names = {"pathlier": pathlier, "cohort": cohort, "gene_sets": gene_sets}
-    again = eval(python_call(study), names | {"drug_targets": study.outliers.drug_targets})
-    assert again.run["options"] == study.run["options"]
-    assert again.outliers.pathways.equals(study.outliers.pathways)
-    assert again.sweep.settings.equals(study.sweep.settings)
+def test_the_terminal_says_what_the_first_screen_does_in_a_dozen_lines():
+    lines, first = planted_study().headlines(), ranked(planted_study()).lines[0]
+    assert len(lines) <= 12
+    assert lines[2].startswith(f"  1. {first.title}: {first.movement}; {first.effect}")
+    assert all(any(each.verdict in line for line in lines) for each in answers(planted_study()))

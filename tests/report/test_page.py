@@ -45,7 +45,7 @@ def test_one_analysis_gets_its_part_of_the_report(tmp_path, analysis, sections):
     summary = summarise_cohort(*inputs(planted=False), **{analysis: getattr(empty_study(), analysis)})
     study = replace(empty_study(), cohort=summary, failures={"sweep": "It ran <out> of memory."}, **others)
     html = write_report(study, tmp_path).read_text("utf-8")
-    assert re.findall(r'<section id="(\w+)"', html) == ["findings", "cohort", *sections, "methods"]
+    assert re.findall(r'<section id="(\w+)"', html) == ["findings", *sections, "cohort", "methods"]
     assert "This report is incomplete.</strong> It ran &lt;out&gt; of memory." in html
     assert html.count("<figure") == len(list((tmp_path / "figures").glob("*.svg"))) > 0
 
@@ -61,7 +61,7 @@ def test_a_cohort_with_no_outlier_call_and_no_permutation(tmp_path):
 def test_a_ragged_cohort_with_further_sets(tmp_path):
     path = write_report(ragged_study(), tmp_path)
     text = path.read_text("utf-8").partition("<script")[0]
-    for words in ("In the external cohort $other$", "a against b", "strata of batch", "Patients (24 in all)"):
+    for words in ("External cohort $other$", "a against b", "strata of batch", "Patients (24 in all)"):
         assert words in text
     assert not re.search(r"\b(nan|inf)\b", text)
     lacking = {layer["name"]: layer["lacking"] for layer in embedded(path)["patients"]["layers"]}

@@ -59,7 +59,7 @@ def test_the_study_gives_what_each_analysis_gives_alone(inputs, preset, study):
         *inputs, preset=preset, seed=4, permutations=study.outliers.options["permutations"]
     )
     pd.testing.assert_frame_equal(study.outliers.pathways, alone.pathways)
-    assert "deregulated?" in study._repr_html_()
+    assert "Deregulation:" in study._repr_html_()
 
 
 def test_a_failed_analysis_is_a_warning_and_keeps_the_others(inputs, monkeypatch):

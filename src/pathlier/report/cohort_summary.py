@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -19,16 +20,20 @@ from pathlier.data import (
     Result,
     build_design,
 )
+from pathlier.data.design import OutcomeFacts
+from pathlier.data.outcomes.base import Response
 from pathlier.data.selection import patient_ids
+from pathlier.plots.groups import response_of
 from pathlier.plots.selection import layer_values, matching, most_variable, stratum_names
+from pathlier.report.left_out import LeftOut, left_out_table
 
 if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
     from pathlier.graph.result import GraphResult
     from pathlier.outliers.result import CallerComparison, OutlierResult
 
-_OVERLAPS_CHECKED = 3
-_FEWEST_SHARED = 3
+
+_LOG_COLUMNS = ["source", "action", "text", "cohort", "layer", "axis", "step", "names"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -39,20 +44,31 @@ class CohortSummary(Result):
         samples: The samples compared: `sample patient`, the outcome's columns, `stratum has_<layer>`.
         layers: `layer kind genes samples used`, and for two groups `cases controls`. A layer with too few
             samples is not `used`.
-        log: What reading understood, matched and dropped: `source action text`.
+        log: What reading understood, matched and dropped: `source action text cohort layer axis step names`.
+            `cohort` names an external one. `names` lists in full what an entry changed.
+        left_out: Each sample and feature that was not used: `cohort axis layer analysis reason name`.
         features: `layer feature`: the few genes that the figures show.
         values: A row for each of `samples`, and a column for each of `features`, named by its row number.
         facts: `outcome`, `n_sets`, for two groups `case_name` and `control_name`, and
             the subjects of two figures, or None:
             `heatmap` (`pathway`, `layer`, `genes`) and `gene` (`gene`, `direction`).
-            `overlaps`: for the best graph findings, a better `pathway` and how many `genes` they share.
+            `external`: each external cohort's `outcome` and `layers`.
     """
 
     samples: pd.DataFrame
     layers: pd.DataFrame
     log: pd.DataFrame
+    left_out: pd.DataFrame
     features: pd.DataFrame
     values: pd.DataFrame
+
+    @property
+    def outcome(self) -> OutcomeFacts:
+        outcome: OutcomeFacts = self.facts["outcome"]
+        return outcome
+
+    def response(self) -> Response:
+        return response_of(self.samples, self.facts)
 
     def layer_names(self) -> list[str]:
         return list(self.layers.loc[self.layers["used"], "layer"])
@@ -63,6 +79,7 @@ def summarise_cohort(
     outcome: Outcome | Design,
     gene_sets: GeneSetsLike,
     *,
+    external: Mapping[str, tuple[Cohort, Outcome | Design]] | None = None,
     outliers: OutlierResult | None = None,
     graph: GraphResult | None = None,
     biomarker: BiomarkerResult | None = None,
@@ -70,6 +87,9 @@ def summarise_cohort(
 ) -> CohortSummary:
     """Keep the samples, the reading log, and the values of the genes that these results' figures show."""
     design, sets = build_design(cohort, outcome), GeneSets.of(gene_sets)
+    others = {name: (other, build_design(other, its)) for name, (other, its) in (external or {}).items()}
+    logs = {"": (*cohort.log, *sets.log)} | {name: other.log for name, (other, _) in others.items()}
+    analyses = {"outliers": outliers, "graph": graph, "biomarker": biomarker}
     heatmap = _heatmap_subject(cohort, design, sets, outliers, graph, biomarker)
     gene = None if outliers is None else _gene_subject(outliers)
     profiled = [gene["gene"]] if gene else []
@@ -94,19 +114,44 @@ def summarise_cohort(
     return CohortSummary(
         samples=pd.DataFrame(samples),
         layers=pd.DataFrame([_layer_row(layer, design) for layer in cohort.layers.values()]),
-        log=pd.DataFrame([*cohort.log, *sets.log], columns=list(LogEntry._fields)).iloc[:, :3],
+        log=_log_table(logs),
+        left_out=left_out_table({"": (cohort, design)} | others, analyses),
         features=pd.DataFrame(features, columns=["layer", "feature"]),
         values=pd.DataFrame(values, columns=[str(row) for row in range(len(features))]),
         facts={
             "outcome": design.facts(),
             **(_group_names(design) if design.has_controls else {}),
             "n_sets": len(sets),
-            "overlaps": {} if graph is None else _overlaps(graph, sets, cohort.genes.tolist()),
+            "external": {
+                name: {"outcome": other.facts(), "layers": list(other.layers)}
+                for name, (_, other) in others.items()
+            },
             "heatmap": heatmap,
             "gene": gene,
         },
         notes=design.notes,
     )
+
+
+def from_version_1(parts: dict[str, Any]) -> dict[str, Any]:
+    """Such a folder compared two groups, and named what it dropped only in the text of its log."""
+    facts, samples, layers = parts["facts"], parts["samples"], parts["layers"]
+    return parts | {
+        "samples": samples.assign(stratum=""),
+        "layers": layers.assign(samples=layers["cases"] + layers["controls"]),
+        "log": parts["log"].reindex(columns=_LOG_COLUMNS, fill_value=""),
+        "left_out": pd.DataFrame(columns=list(LeftOut._fields), dtype=object),
+        "facts": facts | {"external": {}},
+    }
+
+
+def _log_table(logs: Mapping[str, Iterable[LogEntry]]) -> pd.DataFrame:
+    rows = [
+        entry._asdict() | {"cohort": name, "names": "" if entry.axis else ", ".join(entry.names)}
+        for name, log in logs.items()
+        for entry in log
+    ]
+    return pd.DataFrame(rows, columns=_LOG_COLUMNS, dtype=object).fillna("")
 
 
 def _group_names(design: Design) -> dict[str, str]:
@@ -151,18 +196,6 @@ def _heatmap_subject(
             if not most_variable(layer_values(cohort.layers[name], genes, design.samples)).empty:
                 return {"pathway": pathway, "layer": name, "genes": genes}
     return None
-
-
-def _overlaps(graph: GraphResult, sets: GeneSets, measured: list[str]) -> dict[str, dict[str, Any]]:
-    """A few genes in common with a strong pathway can make another one predict."""
-    found = graph.pathways.loc[graph.pathways["significant"], "pathway"].head(_OVERLAPS_CHECKED).tolist()
-    genes = [set(matching(measured, sets[name])) for name in found]
-    overlaps = {}
-    for place in range(1, len(found)):
-        shared = [len(genes[place] & better) for better in genes[:place]]
-        if max(shared) >= _FEWEST_SHARED:
-            overlaps[found[place]] = {"pathway": found[int(np.argmax(shared))], "genes": max(shared)}
-    return overlaps
 
 
 def _gene_subject(outliers: OutlierResult) -> dict[str, str] | None:

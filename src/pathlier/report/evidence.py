@@ -1,114 +1,288 @@
-"""One pathway's evidence in plain sentences."""
+"""One pathway's evidence in plain words."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
+from pathlier.data.design import OutcomeFacts
 from pathlier.inference.adjustment import LEVEL
-from pathlier.plots.selection import follows_paper
-from pathlier.plots.wording import auc_span, auc_text, joined, layer_label, p_text, percent
+from pathlier.plots.wording import auc_text, joined, layer_label, percent, value_label
+from pathlier.report.content import ReportContent
+from pathlier.report.pathway_rows import PathwayRow, Row, is_tested
+from pathlier.report.phrases import (
+    Estimate,
+    Rule,
+    measure_name,
+    p_equals,
+    ratio_text,
+    rule_of,
+    sentences,
+    signed,
+)
 
-if TYPE_CHECKING:
-    from pathlier.graph.result import GraphResult
-    from pathlier.outliers.result import OutlierResult
+COUNTED_EVIDENCE = ("burden", "counts")
+"""The kinds of evidence that count outliers. The others measure how far genes move."""
 
-Row: TypeAlias = Mapping[Hashable, Any]
-
-_SIGNED = "{:+.3f} to {:+.3f}".format
-_PATTERNS = {
-    "burden": "Cases carry more outliers across the pathway, not always in the same genes.",
-    "counts": "Its genes lie beyond the controls' range in many cases.",
+_HIT_GROUPS = {
+    "two_groups": ("cases", "controls"),
+    "classes": ("the class", "the rest"),
+    "survival": ("patients with the event", "the others"),
+    "continuous": ("the upper half", "the lower half"),
 }
+_PATTERNS = {
+    "burden": "Each patient has her own genes hit.",
+    "counts": "Its genes lie beyond the controls' range in many cases.",
+    "shift": "Its genes shift together.",
+    "genes": "A few of its genes move far.",
+    "mixed": "Some of its genes move up and others down.",
+}
+_VERDICT_TAGS = {"replicated": "found", "contradicted": "amber", "undecided": ""}
 
 
-def sentences(*parts: str | bool | None) -> str:
-    return " ".join(part for part in parts if isinstance(part, str) and part)
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Words for the rows of one study."""
+
+    content: ReportContent
+
+    @cached_property
+    def outcome(self) -> OutcomeFacts:
+        return self.content.cohort.outcome
+
+    @cached_property
+    def has_hazards(self) -> bool:
+        return self.content.outliers is not None and "hazard_ratio" in self.content.outliers.pathways
+
+    @property
+    def effect_name(self) -> str:
+        return "hazard ratio per SD" if self.has_hazards else measure_name(self.outcome)
+
+    def effect(self, row: PathwayRow) -> Estimate:
+        """That of the outlier score, which points the row's way, or without one that of the graph."""
+        if self.content.outliers is None:
+            return Estimate.of(row.graph, self.outcome["measure"])
+        names = ("hazard_ratio", "hazard") if self.has_hazards else ("effect_size", "effect")
+        return Estimate.of(row.outliers, *names)
+
+    def effect_text(self, effect: Estimate) -> str:
+        return effect.text(ratio_text if self.has_hazards else auc_text) if effect.is_known else ""
+
+    def movement(self, row: PathwayRow) -> str:
+        """Such as "lower in ER negative"."""
+        if not row.direction:
+            return sentences(row.target and f"{row.target}:", "" if row.is_tested else "not tested").rstrip(
+                ":"
+            )
+        phrase = self.outcome["targets"].get(row.target) or next(iter(self.outcome["targets"].values()))
+        if row.direction == "mixed":
+            return f"genes move both ways {phrase}"
+        layers = self._driver_layers(row)
+        if layers and all(self._kinds[name] == "mutation" for name in layers):
+            return f"more often mutated {phrase}"
+        signs = {self._sign(name, row.direction) for name in layers}
+        is_high = row.direction == "activation"
+        if signs == {0}:
+            return f"more outliers {phrase}"
+        # "Higher" would mislead where all that moves is, say, methylation, and it falls.
+        if signs == {-1 if is_high else 1}:
+            return f"{joined(map(layer_label, layers))} {'lower' if is_high else 'higher'} {phrase}"
+        return f"{'higher' if is_high else 'lower'} {phrase}"
+
+    def layers(self, row: PathwayRow) -> list[str]:
+        """The layers that hold the evidence, each with the way it moves."""
+        if not row.direction:
+            return [layer_label(row.graph["best_layer"])] if row.graph.get("tested") else []
+        arrows = {1: "\N{NO-BREAK SPACE}↑", -1: "\N{NO-BREAK SPACE}↓", 0: ""}
+        return [
+            layer_label(name) + arrows[self._sign(name, row.direction)] for name in self._driver_layers(row)
+        ]
+
+    def genes(self, row: PathwayRow) -> list[str]:
+        return _listed(row.outliers.get("driver_genes"))
+
+    def marks(self, row: PathwayRow) -> list[tuple[str, str]]:
+        """Short labels for what the row is, each with its kind of tag."""
+        marks = []
+        for name, is_found, word in (
+            ("outliers", row.is_deregulated, "deregulated"),
+            ("graph", row.predicts, "predicts"),
+        ):
+            if is_found:
+                marks.append((f"passes {name} rule", "") if self._rules[name] == "paper" else (word, "found"))
+        remarks = {
+            "both_ways": "both ways",
+            "layers_disagree": "layers disagree",
+            "one_sample": "one patient",
+        }
+        marks += [
+            (text, "amber")
+            for key, text in remarks.items()
+            if row.is_deregulated and _is_so(row.outliers, key)
+        ]
+        for check in row.replication:
+            marks.append((f"{check['verdict']} in {check['cohort']}", _VERDICT_TAGS[check["verdict"]]))
+        return list(dict.fromkeys(marks))
+
+    def paragraphs(self, row: PathwayRow) -> list[tuple[str, str]]:
+        """A heading and a text for each analysis that ran."""
+        parts = {
+            "Is it deregulated?": row.outliers and self._outlier_text(row),
+            "Does it predict?": row.graph and self._graph_text(row.graph),
+            "Does it hold elsewhere?": sentences(*map(self._replication_text, row.replication)),
+        }
+        return [(heading, str(text)) for heading, text in parts.items() if text]
+
+    @cached_property
+    def _rules(self) -> dict[str, Rule]:
+        results = {"outliers": self.content.outliers, "graph": self.content.graph}
+        return {name: rule_of(self.content, each) for name, each in results.items() if each is not None}
+
+    @cached_property
+    def _kinds(self) -> dict[str, str]:
+        return dict(zip(self.content.cohort.layers["layer"], self.content.cohort.layers["kind"], strict=True))
+
+    @cached_property
+    def _layer_facts(self) -> dict[str, Any]:
+        return {} if self.content.outliers is None else dict(self.content.outliers.facts["layers"])
+
+    def _driver_layers(self, row: PathwayRow) -> list[str]:
+        return [name for name in _listed(row.outliers["driver_layers"]) if name in self._layer_facts]
+
+    def _sign(self, layer: str, direction: str) -> int:
+        return layer_sign(self._layer_facts[layer]["direction"], direction)
+
+    def _outlier_text(self, row: PathwayRow) -> str:
+        found = row.outliers
+        if not is_tested(found):
+            return _not_tested(found.get("not_tested"))
+        effect, genes = self.effect(row), self.genes(row)
+        return sentences(
+            _standing(found, self._rules["outliers"], "It goes with the outcome"),
+            found["p_adjusted"] <= LEVEL and _PATTERNS.get(found["evidence"]),
+            self._hits(found) if found["evidence"] in COUNTED_EVIDENCE else self._shift(row),
+            effect.is_known
+            and f"Its {score_name(row)} has {_an(self.effect_name)} of {self.effect_text(effect)}.",
+            bool(genes) and f"Its leading genes are {joined(genes)}.",
+            self._shares(row),
+            _is_so(found, "layers_disagree") and self._disagreement(found),
+            _is_so(found, "both_ways") and "It is a finding in both directions.",
+            _is_so(found, "one_sample")
+            and f"One patient (sample {found['top_sample']}) makes most of the difference.",
+        )
+
+    def _hits(self, found: Row) -> str:
+        cases, controls = _HIT_GROUPS.get(self.outcome["kind"], _HIT_GROUPS["two_groups"])
+        hit = f"It has an outlier in {percent(found['cases_hit'])} of {cases}"
+        if math.isnan(found["controls_hit"]):
+            return f"{hit}. No other sample has the same layers to compare with."
+        rates = f"{found['hits_per_case']:.1f} against {found['hits_per_control']:.1f} per sample"
+        return f"{hit} and {percent(found['controls_hit'])} of {controls}: {rates}."
+
+    def _shift(self, row: PathwayRow) -> str:
+        shift, layers = row.outliers.get("shift", math.nan), self._driver_layers(row)
+        if math.isnan(shift) or not layers or row.direction == "mixed":
+            return ""
+        return f"Their mean change in {value_label(layers[0], self._kinds[layers[0]])} is {shift:+.2g}."
+
+    def _shares(self, row: PathwayRow) -> str:
+        layers = self._driver_layers(row)
+        if len(self._layer_facts) == 1 or not layers:
+            return ""
+        shares = {name: row.outliers.get(f"share_{name}", math.nan) for name in layers}
+        parts = (
+            sentences(layer_label(name), share > 0 and f"({percent(share)})")
+            for name, share in shares.items()
+        )
+        return f"The evidence lies mostly in {joined(parts)}."
+
+    def _disagreement(self, found: Row) -> str:
+        shifts = {name: z for name in self._layer_facts if not math.isnan(z := found[f"z_{name}"])}
+        active, silent = max(shifts, key=shifts.__getitem__), min(shifts, key=shifts.__getitem__)
+        return (
+            f"Its layers disagree: {layer_label(active)} points to activation, "
+            f"and {layer_label(silent)} to silencing."
+        )
+
+    def _graph_text(self, found: Row) -> str:
+        if not found["tested"]:
+            return _not_tested(found.get("reason"))
+        assert self.content.graph is not None
+        measure, name = self.outcome["measure"], measure_name(self.outcome)
+        alone = {layer: found[f"{measure}_{layer}"] for layer in self.content.graph.facts["layers"]}
+        layers = [f"{layer_label(layer)} {auc_text(value)}" for layer, value in alone.items() if value >= 0]
+        random, gain = found[f"{measure}_random"], Estimate.of(found, "gain")
+        return sentences(
+            _standing(found, self._rules["graph"], "It predicts the outcome"),
+            f"Its held-out {name} is {Estimate.of(found, measure).text()}"
+            + ("." if math.isnan(random) else f", and that of random genes {auc_text(random)}."),
+            len(layers) > 1 and f"Each layer alone gives: {joined(layers)}.",
+            len(layers) > 1 and gain.is_known and f"Combining them changes the best by {gain.text(signed)}.",
+        )
+
+    def _replication_text(self, check: Row) -> str:
+        effect = Estimate.of(check, "effect")
+        finding = "deregulation" if check["analysis"] == "outliers" else "prediction"
+        figures = check["reason"]
+        if effect.is_known:
+            figures = (
+                f"{measure_name(self.outcome)} {effect.text()}, {p_equals('adjusted p', check['p_adjusted'])}"
+            )
+        return f"In {check['cohort']}, its {finding} is {check['verdict']}: {figures}."
 
 
-def interval(low: float, high: float, write: Callable[[float, float], str] = auc_span) -> str:
-    """Such as " (95% interval 0.61 to 0.78)", or nothing where there is none."""
-    return "" if math.isnan(low) or math.isnan(high) else f" (95% interval {write(low, high)})"
-
-
-def outlier_summary(outliers: OutlierResult, row: Row) -> str:
-    """The direction, and in how many cases."""
-    cases, paper = len(outliers.facts["cases"]), follows_paper(outliers)
-    name, p = ("Bonferroni", row["p_bonferroni"]) if paper else ("adjusted", row["p_adjusted"])
-    is_shift = not paper and row["evidence"] == "shift" and p <= LEVEL
-    return sentences(
-        row["direction"].capitalize() + ("." if math.isnan(p) else f"; {name} {_p(p)}."),
-        is_shift and "Its genes shift together, which need not make them outliers.",
-        f"Outliers in {row['cases_hit'] * cases:,.0f} of {cases:,} cases ({percent(row['cases_hit'])})",
-        "but no control has the same layers to compare with."
-        if math.isnan(row["controls_hit"])
-        else f"and in {percent(row['controls_hit'])} of controls: "
-        f"{row['hits_per_case']:.1f} against {row['hits_per_control']:.1f} per sample.",
-        row["one_sample"] and f"One patient (sample {row['top_sample']}) makes most of the difference.",
+def layer_sign(under_activation: str, direction: str) -> int:
+    """Which way a layer's values move in a row: 1, -1, or 0 for either way."""
+    return {"up": 1, "down": -1}.get(under_activation, 0) * {"activation": 1, "silencing": -1}.get(
+        direction, 0
     )
 
 
-def outlier_reading(outliers: OutlierResult, row: Row) -> str:
-    """Why the row is a finding or is not, and what drives it."""
-    layers = [layer_label(layer) for layer in row["driver_layers"].split(", ") if layer]
-    return sentences(
-        _standing(row, follows_paper(outliers), "The groups differ in it"),
-        row["p_adjusted"] <= LEVEL and _PATTERNS.get(row["evidence"]),
-        row["driver_genes"] and f"The genes that add most to the difference are {row['driver_genes']}.",
-        0 < len(layers) < len(outliers.facts["layers"]) and f"Most of it lies in {joined(layers)}.",
-        not math.isnan(row["effect_size"])
-        and f"On its score, a case exceeds a control {percent(row['effect_size'])} "
-        "of the time (50% is no effect).",
-    )
+def score_name(row: PathwayRow) -> str:
+    return {"": "pathway score", "mixed": "two-way score"}.get(row.direction, f"{row.direction} score")
 
 
-def graph_summary(graph: GraphResult, row: Row) -> str:
-    """How well the pathway predicts, beside random genes."""
-    random = (
-        "" if math.isnan(row["auc_random"]) else f", against {auc_text(row['auc_random'])} for random genes"
-    )
-    p = "" if math.isnan(row["p_adjusted"]) else f"; adjusted {_p(row['p_adjusted'])}"
-    if follows_paper(graph) and len(graph.facts["layers"]) > 1:
-        random += f", against {auc_text(row['best_layer_auc'])} for {layer_label(row['best_layer'])} alone"
-    gains = len(graph.facts["layers"]) > 1 and row["gain_low"] > 0
-    return sentences(f"Test AUC {auc_text(row['auc'])}{random}{p}.", gains and _gain(row))
-
-
-def graph_reading(graph: GraphResult, row: Row) -> str:
-    layers = graph.facts["layers"]
-    alone = [
-        f"{layer_label(name)} {auc_text(auc)}" for name in layers if not math.isnan(auc := row[f"auc_{name}"])
+def _standing(found: Row, rule: Rule, beats_chance: str) -> str:
+    """Whether the row is a finding, and which test it failed if not."""
+    p = found["p_adjusted"]
+    specific, rivals = ("p_specific", "random genes") if rule == "version_1" else ("q_specific", "decoys")
+    tests = [
+        p_equals(name, value)
+        for name, value in (
+            ("Bonferroni p", found.get("p_bonferroni", math.nan) if rule == "paper" else math.nan),
+            ("permutation-adjusted p" if rule == "paper" else "adjusted p", p),
+            (f"against {rivals}, {specific[0]}", found.get(specific, math.nan)),
+        )
+        if not math.isnan(value)
     ]
-    return sentences(
-        _standing(row, follows_paper(graph), "It predicts the group"),
-        len(alone) > 1 and f"AUC of each layer alone: {joined(alone)}.",
-        len(alone) > 1
-        and row["gain_low"] <= 0
-        and "Combining layers is not shown to help: it changes the AUC by "
-        f"{row['gain']:+.3f}{interval(row['gain_low'], row['gain_high'], _SIGNED)}.",
-    )
+    figures = f" ({'; '.join(tests)})" if tests else ""
+    if rule == "paper":
+        return f"It {'passes' if found['significant'] else 'does not pass'} the published rule{figures}."
+    if found["significant"]:
+        return f"Yes{figures}."
+    if math.isnan(p):
+        return "No permutations were run, so chance is not ruled out."
+    if p > LEVEL:
+        return f"Not shown: among so many pathways, this could be chance{figures}."
+    if math.isnan(found[specific]):
+        return f"{beats_chance}, but it was not compared with random genes{figures}."
+    return f"{beats_chance}, but not clearly more than random genes do{figures}."
 
 
-def _p(p: float) -> str:
-    return f"p = {p_text(p)}".replace("= <", "<").replace(" ", "\N{NO-BREAK SPACE}")
+def _not_tested(reason: object) -> str:
+    return f"It was not tested: {reason if isinstance(reason, str) and reason else 'too few measured genes'}."
 
 
-def _gain(row: Row) -> str:
-    span = interval(row["gain_low"], row["gain_high"], _SIGNED)
-    return f"Combining layers adds {row['gain']:.3f} to the best one{span}."
+def _is_so(found: Row, column: str) -> bool:
+    """A column that an older folder lacks, or has empty, counts as false."""
+    return found.get(column) is True
 
 
-def _standing(row: Row, paper: bool, differs: str) -> str:
-    """The two questions that a finding must answer, whichever rule is in force."""
-    rule = paper and f"It {'passes' if row['significant'] else 'does not pass'} the published rule."
-    if math.isnan(row["p_adjusted"]):
-        return sentences(rule, "No permutations were run, so chance is not ruled out.")
-    if row["p_adjusted"] > LEVEL:
-        return sentences(rule, "Allowing for the number of pathways tested, this could be chance.")
-    if math.isnan(row["p_specific"]):
-        return sentences(rule, f"{differs}, but it was not compared with random genes.")
-    specific = f"({_p(row['p_specific'])})"
-    if row["p_specific"] > LEVEL:
-        return sentences(rule, f"{differs}, but not clearly more so than with random genes {specific}.")
-    return sentences(rule, f"{differs}, and more so than with random genes {specific}.")
+def _listed(names: object) -> list[str]:
+    return names.split(", ") if isinstance(names, str) and names else []
+
+
+def _an(noun: str) -> str:
+    return f"an {noun}" if noun == "AUC" else f"a {noun}"

@@ -1,52 +1,132 @@
-"""The top of the report: an answer to each question, and what a reader must not overlook."""
+"""The first screen: one ranked list, an answer to each question, and what a reader must not overlook."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+from urllib.parse import urlencode
 
-from pathlier.plots.wording import joined, percent
+from pathlier.plots.wording import counted, pathway_labels
 from pathlier.report.content import ReportContent
+from pathlier.report.evidence import Evidence
+from pathlier.report.pathway_rows import PathwayRow
+from pathlier.report.phrases import Estimate, rule_of
 from pathlier.report.sections import sections_of
-from pathlier.report.sections.base import Answer, Caution, coded_notes
+from pathlier.report.sections.base import Answer, Caution
 
-if TYPE_CHECKING:
-    from pathlier.graph.result import GraphResult
-    from pathlier.outliers.result import OutlierResult
+_MOST_FINDINGS = 8
+_NEAREST_MISSES = 3
+_MOST_GENES = 4
+
+
+class Listed(NamedTuple):
+    """A line of the list. `places` holds its effect and interval as percentages of the axis."""
+
+    title: str
+    address: str
+    movement: str
+    effect: str
+    places: Estimate
+    layers: list[str]
+    genes: list[str]
+    marks: list[tuple[str, str]]
+    n_folded: int
+
+
+class RankedList(NamedTuple):
+    """The first findings or, where `n_findings` is 0, the nearest misses. `origin` is no effect's place."""
+
+    heading: str
+    n_findings: int
+    effect_name: str
+    origin: float
+    lines: list[Listed]
+
+
+def ranked_list(content: ReportContent, rows: list[PathwayRow]) -> RankedList:
+    evidence = Evidence(content)
+    findings = [row for row in rows if row.is_finding and row.leader is None]
+    shown = findings[:_MOST_FINDINGS] or [row for row in rows if row.is_tested][:_NEAREST_MISSES]
+    folded = Counter(row.leader for row in rows)
+    effects = [evidence.effect(row) for row in shown]
+    origin, place = _axis(effects, is_ratio=evidence.has_hazards)
+    lines = [
+        Listed(
+            title=title,
+            address="#" + urlencode({key: text for key, text in row_address(row).items() if text}),
+            movement=_hedged(evidence.movement(row), row),
+            effect=evidence.effect_text(effect),
+            places=Estimate(*map(place, effect)),
+            layers=evidence.layers(row),
+            genes=evidence.genes(row)[:_MOST_GENES],
+            marks=evidence.marks(row),
+            n_folded=folded[row],
+        )
+        for row, title, effect in zip(
+            shown, pathway_labels(row.pathway for row in shown), effects, strict=True
+        )
+    ]
+    heading = _heading(content, len(findings), sum(row.is_finding for row in rows))
+    return RankedList(heading, len(findings), evidence.effect_name, place(origin), lines)
+
+
+def row_address(row: PathwayRow) -> dict[str, str]:
+    """What names a row in the page's address."""
+    return {"pathway": row.pathway, "direction": row.direction, "class": row.target}
 
 
 def answers(content: ReportContent) -> list[Answer]:
-    return [section.answer() for section in sections_of(content).values()]
+    return [answer for section in sections_of(content).values() for answer in section.answers()]
 
 
 def cautions(content: ReportContent) -> list[Caution]:
     found = [Caution("This report is incomplete.", message) for message in content.failures.values()]
     found += [caution for section in sections_of(content).values() for caution in section.cautions()]
-    if text := _genome_wide(content.outliers, content.graph):
-        found.append(Caution("The groups differ across the genome.", text))
+    if content.run.get("analysed_at_version") == 1 and "version_1" in _rules(content):
+        text = (
+            "Its findings were compared with random genes one at a time, which lets false ones through where "
+            "the groups differ widely. Run it again to test them against decoys."
+        )
+        found.append(Caution("An earlier release ran this study.", text))
     return list(dict.fromkeys(found))
 
 
 def further_notes(content: ReportContent) -> list[str]:
-    """The analyses' own notes, less those that the page gives elsewhere."""
-    notes = (
-        note
-        for section in sections_of(content).values()
-        for note in coded_notes(section.result)
-        if note.code not in section.told and note.severity != "blocking" and note not in content.cohort.notes
-    )
-    return list(dict.fromkeys(notes))
+    """The warnings of the design and of the analyses, less those that the page gives in its own words."""
+    notes = [note for section in sections_of(content).values() for note in section.untold_notes()]
+    return list(dict.fromkeys(note for note in (*content.cohort.notes, *notes) if note.severity == "warning"))
 
 
-def _genome_wide(outliers: OutlierResult | None, graph: GraphResult | None) -> str:
-    signs = []
-    if outliers is not None and outliers.facts["genome_wide"]:
-        signs.append(f"they differ in {percent(outliers.facts['random_sets_passing'])} of random gene sets")
-    if graph is not None and graph.facts["genome_wide"]:
-        signs.append("most pathways predict the group")
-    if not signs:
-        return ""
-    return (
-        f"{joined(signs).capitalize()}. So a small p-value, a high AUC or a good gene-pair test does not "
-        "single out a pathway: only beating random genes does. A broad biological difference looks like "
-        "this, and so does a batch effect that follows the groups."
-    )
+def _rules(content: ReportContent) -> set[str]:
+    return {rule_of(content, result) for result in (content.outliers, content.graph) if result is not None}
+
+
+def _heading(content: ReportContent, distinct: int, total: int) -> str:
+    noun = "distinct " if distinct < total else ""
+    if "paper" in _rules(content):
+        if not distinct:
+            return "No pathway passes the published rules"
+        return f"{counted(distinct, f'{noun}pathway passes', f'{noun}pathways pass')} the published rules"
+    if distinct:
+        return counted(distinct, f"{noun}finding")
+    sections = [section for name, section in sections_of(content).items() if name in ("outliers", "graph")]
+    return "No finding" if any(section.could_find() for section in sections) else "Nothing could be tested"
+
+
+def _hedged(movement: str, row: PathwayRow) -> str:
+    """The direction comes from the outlier analysis, so only its findings state it flatly."""
+    return movement if row.is_deregulated or not row.direction else f"trend: {movement}"
+
+
+def _axis(effects: list[Estimate], *, is_ratio: bool) -> tuple[float, Callable[[float], float]]:
+    """The value of no effect, and a function from any value to its place, in percent."""
+    origin, ends = (1.0, (0.9, 2.0)) if is_ratio else (0.5, (0.45, 1.0))
+
+    def stretched(value: float) -> float:
+        return math.log(min(max(value, 0.05), 20)) if is_ratio else value
+
+    known = [stretched(value) for effect in (*effects, ends) for value in effect if not math.isnan(value)]
+    low, high = min(known), max(known)
+    return origin, lambda value: round(4 + 92 * (stretched(value) - low) / (high - low), 1)

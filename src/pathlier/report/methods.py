@@ -1,21 +1,21 @@
-"""The methods section of a manuscript, written from the options that were in force."""
+"""The methods section of a manuscript, written from what the run did."""
 
 from __future__ import annotations
 
-import re
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from pathlier.data import Note
 from pathlier.data.gene_sets import SHIPPED
+from pathlier.plots.groups import outcome_groups
 from pathlier.plots.wording import counted, joined, layer_label
 from pathlier.report.content import ReportContent
-from pathlier.report.evidence import sentences
+from pathlier.report.pathway_rows import records
+from pathlier.report.phrases import capitalised, sentences
 from pathlier.report.references import Citations
-from pathlier.report.sections import SECTIONS, sections_of
-from pathlier.report.sections.base import coded_notes
+from pathlier.report.sections import sections_of
 
-if TYPE_CHECKING:
-    pass
+_MODELS = {"survival": "Cox", "continuous": "linear"}
 
 
 class Methods(NamedTuple):
@@ -24,74 +24,104 @@ class Methods(NamedTuple):
 
 
 def methods_text(content: ReportContent) -> Methods:
-    cite = Citations()
-    paragraphs = [_cohort(content, cite), *(each.methods(cite) for each in sections_of(content).values())]
+    cite, sections = Citations(), sections_of(content).values()
+    notes = list(
+        dict.fromkeys([*content.cohort.notes, *(note for each in sections for note in each.result.notes)])
+    )
+    paragraphs = [
+        sentences(_samples(content), _design(content, notes)),
+        sentences(_preparation(content, notes), _software(content, cite)),
+        *(section.methods(cite) for section in sections),
+    ]
     return Methods(paragraphs, cite.references())
 
 
-def python_call(content: ReportContent) -> str:
-    """The call that repeats a study which was not run from the command line."""
-    run = content.run
-    analyses = [name for name in SECTIONS if getattr(content, name) or name in content.failures]
-    contrast = ", ".join(
-        f"{key}={value!r}" for key, value in run["contrast"].items() if value not in (None, [])
-    )
-    arguments: dict[str, Any] = {"preset": run["preset"], "seed": run["seed"], "analyses": analyses}
-    arguments |= {name: options for name, options in run["options"].items() if name != "reading"}
-    arguments |= {"compare_callers": content.comparison is not None, "sweep": _sweep_grid(content)}
-    lines = ["cohort", f"pathlier.Contrast({contrast})", "gene_sets"]
-    lines += [f"{name}={value!r}" for name, value in arguments.items()]
-    lines += [f"{name}={name}" for name in ("further_sets", "external") if run.get(name)]
-    lines += ["drug_targets=drug_targets"] if content.outliers and len(content.outliers.drug_targets) else []
-    return "pathlier.run_study(\n" + "".join(f"    {line},\n" for line in lines) + ")"
-
-
-def _sweep_grid(content: ReportContent) -> dict[str, list[float]] | bool:
-    sweep = content.sweep
-    if sweep is None:
-        return False
-    return {layer: sweep.settings[f"offset_{layer}"].unique().tolist() for layer in sweep.facts["layers"]}
-
-
-def _cohort(content: ReportContent, cite: Citations) -> str:
-    run, facts, samples = content.run, content.cohort.facts, content.cohort.samples
-    contrast, cases = run["contrast"], samples["is_case"].sum()
+def _samples(content: ReportContent) -> str:
+    run, cohort = content.run, content.cohort
     layers = [
-        f"{layer_label(layer['layer'])} ({counted(layer['genes'], 'gene')}, "
-        f"{counted(layer['cases'] + layer['controls'], 'sample')})"
-        for layer in content.cohort.layers.to_dict("records")
-        if layer["used"]
+        f"{layer_label(layer['layer'])} "
+        f"({counted(layer['genes'], 'gene')}, {counted(layer['samples'], 'sample')})"
+        for layer in records(cohort.layers[cohort.layers["used"]])
     ]
-    notes = [note for section in sections_of(content).values() for note in coded_notes(section.result)]
     only = [f"{column} was {joined(map(str, values), 'or')}" for column, values in run["only"].items()]
     return sentences(
         run["simulated"] and "The data were simulated.",
-        f"We compared {counted(cases, 'case')} ({contrast['label']}: {facts['case_name']}) with "
-        f"{counted(len(samples) - cases, 'control')} ({facts['control_name']}), from "
-        f"{counted(samples['patient'].nunique(), 'patient')}, on {joined(layers)}.",
-        *dict.fromkeys(note for note in notes if note.code in ("layer_not_tested", "repeats_not_tested")),
-        _preprocessing(content),
+        _outcome(content),
+        f"The data were {joined(layers)}.",
         bool(only) and f"Only samples whose {joined(only)} were used.",
-        f"The analysis used pathlier {run['versions']['pathlier']} (seed {run['seed']}) with "
-        f"{counted(facts['n_sets'], 'gene set')}{_collections(run, cite)}.",
-        not samples["patient"].is_unique
-        and "A patient's samples stayed together in every split, and permutations respected patients.",
-        contrast["strata"] and f"Any permutation of labels was within strata of {contrast['strata']}.",
     )
 
 
-def _preprocessing(content: ReportContent) -> str:
-    """What reading converted, without the asides in brackets that name flags and examples."""
-    log, least = content.cohort.log, content.run["options"].get("reading", {}).get("min_variance")
-    converted = log[log["action"] == "converted"]
-    steps = [
-        f"In {PurePath(source).name}: " + re.sub(r" \([^()]*(--|')[^()]*\)", "", text[0].lower() + text[1:])
-        for source, text in zip(converted["source"], converted["text"], strict=True)
+def _outcome(content: ReportContent) -> str:
+    outcome, named = content.cohort.outcome, content.run["contrast"]
+    label, patients = outcome["label"], counted(outcome["n_patients"], "patient")
+    everyone = f"{counted(outcome['n_samples'], 'sample')} from {patients}"
+    groups = [(name, len(rows)) for rows, name, _ in outcome_groups(content.cohort.response()).each()]
+    sizes = [f"{name} (n = {size:,})" for name, size in groups]
+    match outcome["kind"]:
+        case "two_groups" if named["within"]:
+            return (
+                f"Among {everyone}, we compared those with the event ({label}) by {named['time']} "
+                f"{named['within']:g} (n = {groups[1][1]:,}) with those followed that long without it "
+                f"(n = {groups[0][1]:,}). Patients censored earlier were left out."
+            )
+        case "two_groups":
+            return f"We compared {sizes[1]} with {sizes[0]}, as given by {label}, in {everyone}."
+        case "classes":
+            return f"We compared each class of {label} with the rest, in {everyone}: {joined(sizes)}."
+        case "survival":
+            samples = content.cohort.samples
+            events = counted(samples.loc[samples["event"], "patient"].nunique(), "event")
+            return (
+                f"The outcome was the time ({named['time']}) to an event "
+                f"({label}), with {events} in {everyone}."
+            )
+        case "continuous":
+            return f"The outcome was {label}, analysed by its ranks, in {everyone}."
+    return f"The outcome was {outcome['title']}."
+
+
+def _design(content: ReportContent, notes: list[Note]) -> str:
+    outcome = content.cohort.outcome
+    covariates = [
+        f"{each['column']} ({each['categories']} categories)" if each["categories"] else each["column"]
+        for each in _values(notes, "covariate")
     ]
-    return sentences(*steps, bool(least) and f"Features with a variance below {least:g} were dropped.")
+    repeats = {sample for each in _values(notes, "repeats_not_tested") for sample in each["samples"]}
+    untested = [layer_label(each["layer"]) for each in _values(notes, "layer_not_tested")]
+    return sentences(
+        bool(covariates)
+        and f"Analyses were adjusted for {joined(covariates)}, through the residuals of a "
+        f"{_MODELS.get(outcome['kind'], 'logistic')} model. Samples that lacked a covariate were left out.",
+        bool(outcome["strata"]) and f"Samples were compared within strata of {joined(outcome['strata'])}.",
+        outcome["n_patients"] < outcome["n_samples"]
+        and "A patient's samples were not treated as independent.",
+        bool(repeats) and f"The pathway tests left out {counted(len(repeats), 'repeated sample')}.",
+        bool(untested)
+        and f"The pathway tests left out {joined(untested)}, whose coverage followed the outcome.",
+    )
 
 
-def _collections(run: dict[str, Any], cite: Citations) -> str:
+def _preparation(content: ReportContent, notes: list[Note]) -> str:
+    log, least = content.cohort.log, content.run["options"].get("reading", {}).get("min_variance")
+    steps = log[(log["step"] != "") & (log["cohort"] == "")].drop_duplicates(["layer", "step"])
+    corrected = {layer_label(name) for each in _values(notes, "depth_corrected") for name in each["layers"]}
+    return sentences(
+        *(
+            f"{capitalised(layer_label(str(layer)))} values {joined(rows['step'])}."
+            for layer, rows in steps.groupby("layer", sort=False)
+        ),
+        bool(least) and f"Features with a variance below {least:g} were dropped.",
+        bool(corrected)
+        and f"For the pathway analyses, each sample's {joined(sorted(corrected))} values were corrected for "
+        "its overall depth or brightness, so that a shift of all its genes was not evidence.",
+        bool(_values(notes, "copy_number_unit"))
+        and "Outliers in copy number were called on a scale of copies.",
+    )
+
+
+def _software(content: ReportContent, cite: Citations) -> str:
+    run = content.run
     paths = [each["path"] for each in run["inputs"] if each["name"] == "gene sets" and each["path"]]
     names = [
         f"the {name.capitalize()} collection of MSigDB 7.5.1 {cite('liberzon')}"
@@ -100,4 +130,11 @@ def _collections(run: dict[str, Any], cite: Citations) -> str:
         for path in paths
         for name in path.split(", ")
     ]
-    return f" from {joined(names)}" if names else ""
+    return (
+        f"The analysis used pathlier {run['versions']['pathlier']} (seed {run['seed']}) with "
+        f"{counted(content.cohort.facts['n_sets'], 'gene set')}{f' from {joined(names)}' if names else ''}."
+    )
+
+
+def _values(notes: list[Note], code: str) -> list[dict[str, Any]]:
+    return [note.values for note in notes if note.code == code]

@@ -5,24 +5,27 @@ from __future__ import annotations
 import os
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 from pathlier.parallel import Jobs
-from pathlier.plots.selection import follows_paper
+from pathlier.report.cohort_section import cohort_section
 from pathlier.report.content import ReportContent
 from pathlier.report.figure_files import Painter
 from pathlier.report.figure_list import planned_figures
-from pathlier.report.findings import answers, cautions, further_notes
-from pathlier.report.methods import methods_text, python_call
-from pathlier.report.pathway_details import pathway_details
-from pathlier.report.pathway_table import gene_table, joined_pathways, pathway_table
+from pathlier.report.findings import answers, cautions, further_notes, ranked_list
+from pathlier.report.methods import methods_text
+from pathlier.report.pathway_details import pathway_data
+from pathlier.report.pathway_rows import pathway_rows
 from pathlier.report.patient_view import patient_data
+from pathlier.report.python_call import python_call
+from pathlier.report.sections import sections_of
 from pathlier.report.sections.base import Caution
-from pathlier.report.sections.biomarker import marker_section
-from pathlier.report.sections.outliers import describe_activation
 from pathlier.report.writer import write_page
 
-_SCRIPTS = ("table.js", "calls.js", "detail.js", "patient.js", "main.js")
+_SCRIPTS = (
+    *("address.js", "search.js", "table.js", "drawing.js", "score_plot.js", "gene_map.js", "detail.js"),
+    *("pathways.js", "calls.js", "patient.js"),
+)
+_EMPTY_CELL = "There is no such figure: the set had too few measured genes, or that test was not run on it."
 
 
 def write_report(
@@ -33,35 +36,38 @@ def write_report(
     folder.mkdir(parents=True, exist_ok=True)
     with nullcontext(painter) if painter else Painter(jobs, simulated=simulated) as painter:
         figures, problems = painter.save(planned_figures(content), folder / "figures")
-    data = _browser_data(content)
-    colours = [layer["colour"] for layer in data["patients"]["layers"]] if data["patients"] else []
+    rows, sections, patients = pathway_rows(content), sections_of(content), patient_data(content)
+    pathways = pathway_data(content, rows) if rows else None
+    terms = {term: meaning for each in sections.values() for term, meaning in each.terms().items()}
+    chapters = {
+        "findings": "Findings",
+        "pathways": rows and "Pathways",
+        **{name: section.title for name, section in sections.items()},
+        "patients": patients and "Patients",
+        "cohort": "Cohort",
+        "methods": "Methods",
+    }
     return write_page(
         folder / "report.html",
         "report.html",
         scripts=_SCRIPTS,
-        data=data,
-        swatches={f"layer-{place}": colour for place, colour in enumerate(colours)},
+        data={"simulated": simulated, "pathways": pathways and pathways.packed, "patients": patients},
+        swatches={
+            f"layer-{at}": each["colour"] for at, each in enumerate(patients["layers"] if patients else [])
+        },
         figures=figures,
         simulated=simulated,
         content=content,
         run=content.run,
-        cohort=content.cohort,
+        outcome=content.cohort.outcome,
+        chapters={name: title for name, title in chapters.items() if title},
+        sections=sections,
+        ranked=ranked_list(content, rows) if rows else None,
         answers=answers(content),
         cautions=[*cautions(content), *(Caution("A figure is missing.", problem) for problem in problems)],
         notes=further_notes(content),
-        marker=None if content.biomarker is None else marker_section(content.biomarker),
+        glossary=pathways and terms | pathways.glossary | {"Empty cell": _EMPTY_CELL},
+        account=cohort_section(content),
         methods=methods_text(content),
         python_call=python_call(content),
-        activation=content.outliers and describe_activation(content.outliers),
     )
-
-
-def _browser_data(content: ReportContent) -> dict[str, Any]:
-    table, details, outliers = joined_pathways(content), pathway_details(content), content.outliers
-    return {
-        "paper": outliers is not None and follows_paper(outliers),
-        "pathways": None if table is None else pathway_table(content, table),
-        "genes": None if outliers is None else gene_table(outliers.genes, list(outliers.facts["layers"])),
-        "details": details,
-        "patients": None if outliers is None else patient_data(content, outliers, details),
-    }

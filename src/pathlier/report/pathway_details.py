@@ -1,79 +1,76 @@
-"""What the page needs to open a top pathway, as compact JSON values."""
+"""All that the page needs to list every pathway and to open any of them."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import json
+import zlib
+from base64 import b64encode
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from pathlier.plots.selection import leading_rows
-from pathlier.plots.wording import percent, split_pathway
+from pathlier.plots.wording import printable, split_pathway
 from pathlier.report.content import ReportContent
-from pathlier.report.evidence import Row, graph_reading, graph_summary, outlier_reading, outlier_summary
+from pathlier.report.evidence import Evidence
+from pathlier.report.findings import row_address
+from pathlier.report.gene_maps import gene_maps
+from pathlier.report.page_tables import gene_table, pathway_table
+from pathlier.report.pathway_rows import PathwayRow
+from pathlier.report.score_plots import outcome_data, packed_scores
 
-if TYPE_CHECKING:
-    from pathlier.outliers.result import OutlierResult
 
-_MOST_FINDINGS = 100
-_BEST_ROWS = 20
+class PathwayData(NamedTuple):
+    """`packed` is for the page's script, and `glossary` says what each column on show means."""
+
+    packed: dict[str, str]
+    glossary: dict[str, str]
 
 
-def pathway_details(content: ReportContent) -> list[dict[str, Any]]:
-    """The findings and the best rows of each analysis, in words. Those that stand for a group come first."""
-    outliers, graph = content.outliers, content.graph
-    wanted: dict[tuple[str, str | None], None] = {}
-    outlier_rows: dict[tuple[str, str | None], Row] = {}
-    graph_rows: dict[str, Row] = {}
-    if outliers is not None:
-        tested = outliers.pathways[outliers.pathways["p_wilcoxon"].notna()]
-        outlier_rows = {(row["pathway"], row["direction"]): row for row in tested.to_dict("records")}
-        for table in (leading_rows(tested), tested):
-            best = _best(table)
-            wanted |= dict.fromkeys(zip(best["pathway"], best["direction"], strict=True))
-    if graph is not None:
-        tested = graph.pathways[graph.pathways["tested"]]
-        graph_rows = {row["pathway"]: row for row in tested.to_dict("records")}
-        stronger = dict(reversed(outlier_rows.keys()))
-        wanted |= {(pathway, stronger.get(pathway)): None for pathway in _best(tested)["pathway"]}
-
-    details = []
-    for pathway, direction in wanted:
-        title, collection = split_pathway(pathway)
-        detail: dict[str, Any] = {
-            "pathway": pathway,
-            "direction": direction,
-            "title": title,
-            "collection": collection,
+def pathway_data(content: ReportContent, rows: list[PathwayRow]) -> PathwayData:
+    """`details` has an entry for each row of the table. Its `set` is a place in `members`."""
+    evidence, members = Evidence(content), _members(content)
+    sets = {name: place for place, name in enumerate(dict.fromkeys(row.pathway for row in rows))}
+    codes, gene_names = pd.factorize(members["gene"])
+    genes_of = {name: codes[at].tolist() for name, at in members.groupby("pathway").indices.items()}
+    scores, maps = packed_scores(content, rows), gene_maps(content, rows)
+    places = {row: place for place, row in enumerate(rows)}
+    has_collections = len({split_pathway(name)[1] for name in sets}) > 1
+    details = [
+        {
+            **row_address(row),
+            "title": printable(split_pathway(row.pathway)[0]),
+            "collection": split_pathway(row.pathway)[1] if has_collections else "",
+            "set": sets[row.pathway],
+            "isFinding": row.is_finding,
+            "leader": None if row.leader is None else places[row.leader],
+            "movement": evidence.movement(row),
+            "marks": evidence.marks(row),
+            "evidence": evidence.paragraphs(row),
+            "score": score,
+            "map": map_rows,
         }
-        if outliers is not None and (row := outlier_rows.get((pathway, direction))):
-            detail |= _outlier_detail(outliers, row)
-        if graph is not None and (row := graph_rows.get(pathway)):
-            detail |= {"graph": [graph_summary(graph, row), graph_reading(graph, row)]}
-        details.append(detail)
-    return details
-
-
-def _best(table: pd.DataFrame) -> pd.DataFrame:
-    place = np.arange(len(table))
-    return table[(place < _BEST_ROWS) | (table["significant"] & (place < _MOST_FINDINGS))]
-
-
-def _outlier_detail(outliers: OutlierResult, row: Row) -> dict[str, Any]:
-    table = outliers.pathways
-    overlapping = []
-    if row["group"]:
-        group = table.loc[
-            (table["group"] == row["group"]) & (table["direction"] == row["direction"]), "pathway"
-        ]
-        overlapping = [split_pathway(name)[0] for name in group if name != row["pathway"]]
-    return {
-        "outliers": [outlier_summary(outliers, row), outlier_reading(outliers, row)],
-        "isFinding": row["significant"],
-        "leads": row["group"] in ("", row["pathway"]),
-        "overlapping": overlapping,
-        "inControls": "No control has the same layers to compare with"
-        if pd.isna(row["controls_hit"])
-        else f"{percent(row['controls_hit'])} of controls are hit too, with "
-        f"{row['hits_per_control']:.1f} calls on average",
+        for row, score, map_rows in zip(rows, scores.scales, maps.rows, strict=True)
+    ]
+    table = pathway_table(evidence, rows)
+    tables = {
+        "pathways": table,
+        "details": details,
+        "genes": None if content.outliers is None else gene_table(content.outliers),
+        "geneNames": gene_names.tolist(),
+        "members": [genes_of.get(name, []) for name in sets],
+        "outcome": outcome_data(content),
+        "map": maps.description,
     }
+    text = json.dumps(tables, separators=(",", ":"), allow_nan=False)
+    parts = {"tables": text.encode(), "scores": scores.codes.tobytes(), "cells": maps.cells.tobytes()}
+    return PathwayData(
+        {name: b64encode(zlib.compress(part, 4)).decode() for name, part in parts.items()},
+        {column["label"]: column["meaning"] for column in table["columns"] if column["meaning"]},
+    )
+
+
+def _members(content: ReportContent) -> pd.DataFrame:
+    if content.outliers is not None:
+        return content.outliers.members
+    sets = {} if getattr(content, "patients", None) is None else content.patients.gene_sets
+    return pd.DataFrame([(name, gene) for name in sets for gene in sets[name]], columns=["pathway", "gene"])

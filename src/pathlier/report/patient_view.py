@@ -9,14 +9,12 @@ import pandas as pd
 
 from pathlier.outliers.result import DIRECTIONS
 from pathlier.plots.palette import layer_colours
-from pathlier.plots.selection import leading_rows
-from pathlier.plots.wording import (
-    layer_label,
-)
+from pathlier.plots.selection import follows_paper, leading_rows
+from pathlier.plots.wording import layer_label, percent, split_pathway
 from pathlier.report.content import ReportContent
 
 if TYPE_CHECKING:
-    from pathlier.outliers.result import OutlierResult
+    pass
 
 MOST_CALLS = 1_500_000  # about 4 MB of the page
 
@@ -24,14 +22,24 @@ MOST_CALLS = 1_500_000  # about 4 MB of the page
 _MOVES = {"up": ("high", "low"), "down": ("low", "high"), "either": ("altered", "altered")}
 
 
-def patient_data(
-    content: ReportContent, outliers: OutlierResult, details: list[dict[str, Any]]
-) -> dict[str, Any]:
+def patient_data(content: ReportContent) -> dict[str, Any] | None:
     """The cases, and their calls in the detailed pathways and in drug targets.
 
     A call is the number `(gene * layers + layer) * 2 + direction`. Each case's calls are sorted and given
     as differences, which are short. `members` holds each detail's genes, or None past `MOST_CALLS`.
     """
+    if (outliers := content.outliers) is None:
+        return None
+    details = [
+        {
+            "pathway": row["pathway"],
+            "direction": row["direction"],
+            "title": split_pathway(row["pathway"])[0],
+            "isFinding": row["significant"],
+            "inControls": f"{percent(row['controls_hit'])} of controls are hit too",
+        }
+        for row in leading_rows(outliers.pathways).head(100).to_dict("records")
+    ]
     layers, cases = outliers.facts["layers"], pd.Index(outliers.facts["cases"])
     drugs = outliers.drug_targets.groupby("gene")["drug"].agg(list).to_dict()
     calls = outliers.calls
@@ -55,6 +63,8 @@ def patient_data(
 
     samples = content.cohort.samples.set_index("sample").loc[cases]
     return {
+        "details": details,
+        "paper": follows_paper(outliers),
         "cases": cases.tolist(),
         "patients": samples["patient"].tolist(),
         "layers": [

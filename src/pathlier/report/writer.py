@@ -14,6 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from pathlier.plots import palette, wording
+from pathlier.report.phrases import capitalised
 
 _COLOURS = ("INK", "MUTED", "FAINT", "RULE", "WASH", "ACCENT", "CASE", "CONTROL")
 _FILTERS = (
@@ -23,6 +24,7 @@ _FILTERS = (
     wording.p_text,
     wording.percent,
     wording.split_pathway,
+    capitalised,
 )
 
 

@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from textwrap import fill
 from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile
 
@@ -22,7 +21,7 @@ from pathlier.report.figure_files import Painter, draw_figure, save_figures
 from pathlier.report.figure_inputs import figure_inputs
 from pathlier.report.figure_list import planned_figures
 from pathlier.report.figure_pathways import pathway_figures
-from pathlier.report.findings import answers, cautions
+from pathlier.report.terminal import headlines
 from pathlier.staging import Staging, check_free, check_unchanged, user_path
 from pathlier.study.methods import ANALYSES, METHODS
 from pathlier.study.migration import migrated_parts, migrated_record, migrated_summary, with_outcome
@@ -104,14 +103,7 @@ class Study(ReportContent):
 
     def headlines(self) -> list[str]:
         """The top of the report as lines of plain text."""
-        lines = []
-        for answer in answers(self):
-            lines.append(f"{answer.question} {answer.verdict}.")
-            listed = [f"{each.pathway}: {each.text}" for each in answer.listed]
-            lines += [_indented(text) for text in (answer.text, *listed, answer.closing) if text]
-        return lines + [
-            fill(f"Note: {each.heading} {each.text}", 110, subsequent_indent="  ") for each in cautions(self)
-        ]
+        return headlines(self)
 
     def __repr__(self) -> str:
         return "\n".join(
@@ -234,10 +226,6 @@ def _read_result(folder: Path, version: int, run: dict[str, Any]) -> Result:
     if version == 1:
         return kind(**migrated_parts(read_parts(folder, migrated_summary(summary, folder)), kind, run))
     return kind(**read_parts(folder, summary))
-
-
-def _indented(text: str) -> str:
-    return fill(text, 110, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
 
 
 def _draw(study: Study, folder: Path, jobs: Jobs, painter: Painter | None = None) -> None:

@@ -115,5 +115,5 @@ def assemble(plan: Plan, run: dict[str, Any], results: Mapping[str, Any], failur
     drawn = {
         name: result for name, result in results.items() if name not in ("sweep", "evidence", "replication")
     }
-    summary = summarise_cohort(*plan.inputs, **drawn)
+    summary = summarise_cohort(*plan.inputs, external=plan.external, **drawn)
     return Study(cohort=summary, run=run, failures=dict(failures), **results)

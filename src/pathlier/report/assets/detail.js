@@ -1,141 +1,132 @@
-// A top pathway's detail: its evidence in words, and which of its genes are hit in which cases.
+// One pathway's detail: its evidence in words, its score by outcome, its map and its genes.
 
-const DETAIL_GENES = 25;
+class PathwayDetail {
+  // `close()` asks the page to close it. report/pathway_details.py describes `study`.
+  constructor(dialog, study, close) {
+    Object.assign(this, { dialog, study, row: -1 });
+    dialog.querySelector(".close").addEventListener("click", close);
+    dialog.addEventListener("close", () => dialog.open || close());
+    // A drag that selects text may end on the backdrop, so the press must have begun there too.
+    let pressed = null;
+    dialog.addEventListener("pointerdown", (event) => (pressed = event.target));
+    dialog.addEventListener("click", (event) => event.target === dialog && pressed === dialog && close());
+  }
 
-function opener(place, text) {
-  return element(
-    "a",
-    { class: "opener", href: "#pathways", "data-detail": place, "aria-haspopup": "dialog" },
-    text,
-  );
-}
+  // A row of the pathway table, or -1 for none.
+  show(row) {
+    if (row === this.row) return;
+    this.row = row;
+    if (row < 0) return this.dialog.close();
+    const body = this.dialog.querySelector("#detail-body");
+    const detail = this.study.details[row];
+    body.replaceChildren(this.words(detail));
+    if (!this.dialog.open) this.dialog.showModal();
+    if (detail.score) {
+      const column = body.querySelector(".columns").appendChild(element("div", {}));
+      column.append(this.scoreFigure(detail, column.clientWidth));
+    }
+    filled(body, {}, [this.mapFigure(detail, body.clientWidth), this.geneTable(detail)]);
+    this.dialog.scrollTop = 0;
+  }
 
-function openDetail(report, place) {
-  const detail = report.details[place];
-  const part = (heading, texts) =>
-    texts &&
-    element(
+  words(detail) {
+    const { details } = this.study;
+    const paragraphs = detail.evidence.map(([heading, text]) => [
+      element("h3", {}, heading),
+      element("p", {}, text),
+    ]);
+    const leader = detail.leader ?? this.row;
+    const overlapping = details.filter((other, row) => (other.leader ?? row) === leader && other !== detail);
+    const siblings = details.filter((other) => other.pathway === detail.pathway && other !== detail);
+    return element(
       "div",
       {},
-      element("h3", {}, heading),
-      texts.map((text) => element("p", {}, text)),
-    );
-  const members = detail.outliers && report.patients.members[place];
-  const body = element(
-    "div",
-    {},
-    element("h2", { id: "detail-title" }, detail.title),
-    detail.title !== detail.pathway && element("p", { class: "quiet small" }, detail.pathway),
-    element("div", { class: "columns" }, part("Outliers", detail.outliers), part("Graph", detail.graph)),
-    detail.overlapping?.length > 0 && overlaps(detail.overlapping),
-    members && geneMap(report.patients, members, detail.direction),
-    members === null &&
+      element("h2", { id: "detail-title" }, detail.title),
       element(
         "p",
-        { class: "quiet" },
-        "Its calls are too many for this page. They are in outliers/calls.tsv.gz.",
+        { class: "quiet small" },
+        detail.title !== detail.pathway && `${detail.pathway} · `,
+        detail.movement,
       ),
-  );
-  document.querySelector("#detail-body").replaceChildren(body);
-  const dialog = document.querySelector("#detail");
-  dialog.showModal();
-  dialog.scrollTop = 0;
-}
-
-function overlaps(titles) {
-  const summary = element(
-    "summary",
-    {},
-    `It overlaps ${counted(titles.length, "other pathway")} of its group`,
-  );
-  const items = titles.map((title) => element("li", {}, title));
-  return element("details", {}, summary, element("ul", { class: "small" }, items));
-}
-
-function geneMap(patients, members, direction) {
-  const cases = patients.cases.map((_, sample) => hitsOf(patients, sample, direction));
-  const hitIn = new Map(members.map((gene) => [gene, cases.filter((hits) => hits.has(gene)).length]));
-  const genes = members.filter((gene) => hitIn.get(gene)).sort((a, b) => hitIn.get(b) - hitIn.get(a));
-  const heading = element(
-    "h3",
-    {},
-    `Genes hit: ${genes.length.toLocaleString("en")} of ${members.length.toLocaleString("en")}`,
-  );
-  if (!genes.length) return heading;
-  cases.sort((a, b) => {
-    const first = genes.find((gene) => a.has(gene) !== b.has(gene));
-    return first === undefined ? 0 : b.has(first) - a.has(first);
-  });
-
-  const row = (gene) => {
-    return element(
-      "tr",
-      {},
-      element("th", { scope: "row", title: patients.genes[gene] }, patients.genes[gene]),
-      element("td", { class: "number" }, hitIn.get(gene)),
       element(
-        "td",
-        { class: "strip" },
-        strip(
-          patients,
-          cases.map((hits) => hits.get(gene) ?? []),
+        "div",
+        { class: "columns" },
+        element(
+          "div",
+          {},
+          paragraphs,
+          linkList(
+            `${counted(overlapping.length, "other finding")} with the same leading genes`,
+            overlapping,
+            "title",
+          ),
+          linkList(`${counted(siblings.length, "other row")} of this pathway`, siblings, "movement"),
         ),
       ),
-      patients.drugs && element("td", { class: "drugs" }, drugNames(patients, gene)),
     );
-  };
-  const titles = [
-    "Gene",
-    "Cases",
-    `Each of the ${counted(cases.length, "case")}`,
-    ...(patients.drugs ? ["Drugs"] : []),
-  ];
-  const body = element("tbody", {}, genes.slice(0, DETAIL_GENES).map(row));
-  const head = element(
-    "thead",
-    {},
-    element(
-      "tr",
-      {},
-      titles.map((title) => element("th", { scope: "col" }, title)),
-    ),
-  );
-  const more = element(
-    "button",
-    { type: "button", class: "button" },
-    `Show all ${counted(genes.length, "gene")}`,
-  );
-  more.addEventListener("click", () => {
-    body.append(...genes.slice(DETAIL_GENES).map(row));
-    more.remove();
-  });
-  const key = patients.layers.map((_, layer) =>
-    element("span", {}, swatch(`layer-${layer}`), moveOf(patients, layer, direction)),
-  );
-  const table = element("table", { class: "gene-map" }, head, body);
-  return [heading, element("p", { class: "key" }, key), table, genes.length > DETAIL_GENES && more];
+  }
+
+  figureTitle(detail) {
+    return `${pageData.simulated ? "SIMULATED: " : ""}${detail.title}`;
+  }
+
+  scoreFigure(detail, width) {
+    const { outcome, scores } = this.study;
+    const { row, median, step, middle, name } = detail.score;
+    const codes = rowOf(scores, row, outcome.group.length);
+    const point = (sample) => ({
+      sample,
+      score: median + (codes[sample] - middle - 0.5) * step,
+      isHigh: codes[sample] > middle,
+    });
+    const points = [...codes.keys()].filter((sample) => codes[sample]).map(point);
+    const { svg, caption } = scorePlot(outcome, points, {
+      width,
+      title: this.figureTitle(detail),
+      scoreName: name,
+    });
+    return savableFigure(svg, `${caption} ${outcome.caveat}`, `${fileStem(detail.pathway)}_score.svg`);
+  }
+
+  mapFigure(detail, width) {
+    if (!detail.map.length) return null;
+    const { outcome, map, cells } = this.study;
+    const rows = detail.map.map((row) => ({
+      gene: map.genes[row],
+      layer: map.layers[row],
+      cells: rowOf(cells, row, map.samples.length),
+    }));
+    const svg = geneMap(outcome, map.samples, rows, { width, title: this.figureTitle(detail) });
+    svg.classList.add("gene-map");
+    return savableFigure(svg, map.caption, `${fileStem(detail.pathway)}_map.svg`);
+  }
+
+  geneTable(detail) {
+    const { genes, geneNames, members } = this.study;
+    const inside = new Set(members[detail.set].map((gene) => geneNames[gene]));
+    if (!genes || !inside.size) return null;
+    const { gene, class: classes } = genes.values;
+    const rows = [...gene.keys()].filter(
+      (row) => inside.has(gene[row]) && (!classes || classes[row] === detail.class),
+    );
+    const root = document.querySelector("#pathway-genes").content.cloneNode(true).firstElementChild;
+    new SortableTable(root, genes, { fileName: `${fileStem(detail.pathway)}_genes.tsv` }).show(rows);
+    return root;
+  }
 }
 
-// One gene across the cases. A cell is divided among the layers that are hit.
-function strip(patients, cells) {
-  const step = cells.length > 200 ? 1 : 10;
-  const [filled, height] = [step > 1 ? step - 1 : 1, 12];
-  const summary = patients.layers
-    .map(({ label }, layer) => `${label}: ${cells.filter((cell) => cell.includes(layer)).length}`)
-    .join(", ");
-  const canvas = element("canvas", {
-    width: cells.length * step,
-    height,
-    role: "img",
-    "aria-label": summary,
-    title: summary,
-  });
-  const pen = canvas.getContext("2d");
-  cells.forEach((layers, column) => {
-    layers.forEach((layer, turn) => {
-      pen.fillStyle = patients.layers[layer].colour;
-      pen.fillRect(column * step, (turn * height) / layers.length, filled, height / layers.length);
-    });
-  });
-  return canvas;
+function rowOf(matrix, row, width) {
+  return matrix.subarray(row * width, (row + 1) * width);
+}
+
+function detailLink(detail, text) {
+  return pathwayLink(detail.pathway, text, { direction: detail.direction, class: detail.class });
+}
+
+function linkList(summary, details, key) {
+  const items = details.map((detail) => element("li", {}, detailLink(detail, detail[key])));
+  return (
+    items.length > 0 &&
+    element("details", {}, element("summary", {}, summary), element("ul", { class: "small" }, items))
+  );
 }

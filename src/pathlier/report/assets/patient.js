@@ -6,9 +6,7 @@ const CHIPS = 18;
 class PatientView {
   constructor(root, report) {
     Object.assign(this, { report, patients: report.patients });
-    const drawn = [...report.details.keys()].filter(
-      (at) => report.details[at].leads && this.patients.members[at],
-    );
+    const drawn = [...report.details.keys()].filter((at) => this.patients.members[at]);
     const findings = drawn.filter((at) => report.details[at].isFinding);
     this.shown = findings.length ? findings : drawn.slice(0, PATHWAYS_WITHOUT_FINDINGS);
     this.scope = this.describeScope(findings.length);
@@ -103,7 +101,7 @@ class PatientView {
       element(
         "div",
         {},
-        element("p", {}, opener(place, title)),
+        element("p", {}, pathwayLink(this.report.details[place].pathway, title, { direction })),
         element("p", { class: "quiet context" }, context),
       ),
       element(
@@ -189,4 +187,9 @@ function folded(items, most, noun, wrap) {
   if (items.length <= most + 2) return [wrap(items)].flat();
   const summary = element("summary", {}, counted(items.length - most, `more ${noun}`));
   return [wrap(items.slice(0, most)), element("details", {}, summary, wrap(items.slice(most)))].flat();
+}
+
+if (pageData.patients) {
+  const { patients } = pageData;
+  new PatientView(document.querySelector("#patients"), { ...patients, patients });
 }

@@ -3,106 +3,90 @@
 const PAGE_ROWS = 15;
 
 class SortableTable {
-  // `keeps(row)` is the caller's own filter, and `nameCell(row, text)` fills the first column.
-  constructor(root, { values, columns }, { keeps = () => true, nameCell = (row, text) => text, fileName }) {
-    Object.assign(this, {
-      root,
-      values,
-      columns,
-      keeps,
-      nameCell,
-      sortedBy: null,
-      order: 1,
-      limit: PAGE_ROWS,
-    });
-    this.searched = Object.values(values)[0].map((name) => SortableTable.plain(name));
-    this.search = root.querySelector("input[type=search]");
-    this.more = root.querySelector(".more");
+  // report/page_tables.py describes `values` and `columns`. `cells` has a function of the row for any
+  // column that is more than text. `onSort(sort)` hears of a click on a heading, as "key" or "-key".
+  constructor(root, { values, columns }, { fileName, cells = {}, onSort }) {
+    Object.assign(this, { root, values, columns, cells, rows: [], folded: new Map(), sort: "" });
+    this.onSort = onSort ?? ((sort) => this.show(this.rows, sort));
     this.body = element("tbody", {});
-    root.querySelector("table").append(this.head(), this.body);
-    root.addEventListener("input", () => this.show(PAGE_ROWS));
-    this.more.addEventListener("click", () => this.show(this.limit * 4));
-    root.querySelector(".download").addEventListener("click", () => {
-      const all = Object.values(values);
-      downloadTable(
-        fileName,
-        Object.keys(values),
-        this.rows().map((row) => all.map((column) => column[row])),
-      );
+    this.headers = columns.map((column) => this.header(column));
+    root
+      .querySelector("table")
+      .replaceChildren(element("thead", {}, element("tr", {}, this.headers)), this.body);
+    root.querySelector(".more").addEventListener("click", () => this.fill(this.limit * 4));
+    root.querySelector(".download").addEventListener("click", () => this.download(fileName));
+  }
+
+  header({ key, label, kind, descends }) {
+    const [first, second] = descends ? [`-${key}`, key] : [key, `-${key}`];
+    const button = element("button", { type: "button" }, label);
+    button.addEventListener("click", () => this.onSort(this.sort === first ? second : first));
+    return element("th", { scope: "col", class: kind }, button);
+  }
+
+  // `folded` maps a row to those that a click unfolds beneath it.
+  show(rows, sort = "", folded = new Map()) {
+    Object.assign(this, { rows, sort, folded });
+    this.columns.forEach(({ key }, place) => {
+      const order = { [key]: "ascending", [`-${key}`]: "descending" }[sort];
+      this.headers[place].setAttribute("aria-sort", order ?? "none");
     });
-    this.show(PAGE_ROWS);
+    this.fill(PAGE_ROWS);
   }
 
-  static plain(text) {
-    return text.toLowerCase().replaceAll("_", " ");
-  }
-
-  startsGroup(place) {
-    return place > 0 && this.columns[place].group !== this.columns[place - 1].group;
-  }
-
-  classOf(place) {
-    const { kind, room } = this.columns[place];
-    return [kind, room && `needs-${room}`, this.startsGroup(place) && "starts-group"]
-      .filter(Boolean)
-      .join(" ");
-  }
-
-  head() {
-    this.headers = this.columns.map((column, place) => {
-      const name = column.group ? `${column.group}: ${column.label}` : column.label;
-      const button = element("button", { type: "button", "aria-label": name }, column.label);
-      button.addEventListener("click", () => this.sort(place));
-      return element("th", { scope: "col", class: this.classOf(place) }, button);
-    });
-    // A cell for each column, not a span, because a narrow window hides some of them.
-    const groups = this.columns.map(({ group }, place) =>
-      element("td", { class: `group ${this.classOf(place)}` }, this.startsGroup(place) && group),
-    );
-    const hasGroups = this.columns.some(({ group }) => group);
-    return element("thead", {}, hasGroups && element("tr", {}, groups), element("tr", {}, this.headers));
-  }
-
-  sort(place) {
-    const column = this.columns[place];
-    this.order = this.sortedBy === column ? -this.order : column.best;
-    this.sortedBy = column;
-    for (const header of this.headers) header.removeAttribute("aria-sort");
-    this.headers[place].setAttribute("aria-sort", this.order > 0 ? "ascending" : "descending");
-    this.show(this.limit);
-  }
-
-  rows() {
-    const words = SortableTable.plain(this.search.value).split(/\s+/);
-    const matches = (row) => words.every((word) => this.searched[row].includes(word));
-    const rows = [...this.searched.keys()].filter((row) => matches(row) && this.keeps(row));
-    if (!this.sortedBy) return rows;
-    const keys = this.sortedBy.kind === "name" ? this.sortedBy.text : this.values[this.sortedBy.key];
+  sorted() {
+    const column = this.columns.find(({ key }) => key === this.sort.replace(/^-/, ""));
+    if (!column) return this.rows;
+    const keys = (column.kind !== "number" && column.text) || this.values[column.key];
+    const order = this.sort.startsWith("-") ? -1 : 1;
+    const isEmpty = (row) => keys[row] === null || keys[row] === "";
     const compare = (a, b) => (typeof a === "string" ? a.localeCompare(b) : a - b);
-    // Missing values come last in either order.
-    return rows.sort(
-      (a, b) => (keys[a] === null) - (keys[b] === null) || this.order * compare(keys[a], keys[b]),
-    );
+    return [...this.rows].sort((a, b) => isEmpty(a) - isEmpty(b) || order * compare(keys[a], keys[b]));
   }
 
-  cell(row, place) {
-    const { kind, text } = this.columns[place];
-    if (kind === "name") return this.nameCell(row, text[row]);
-    return kind === "verdict" && text[row]
-      ? tag(text[row], text[row] === "finding" ? "found" : "")
-      : text[row];
-  }
-
-  show(limit) {
+  fill(limit) {
     this.limit = limit;
-    const rows = this.rows();
-    const cells = (row) =>
-      this.columns.map((_, at) => element("td", { class: this.classOf(at) }, this.cell(row, at)));
-    this.body.replaceChildren(...rows.slice(0, limit).map((row) => element("tr", {}, cells(row))));
+    const rows = this.sorted();
+    this.body.replaceChildren(...rows.slice(0, limit).map((row) => this.line(row)));
     const shown = rows.length > limit ? `${limit.toLocaleString("en")} of ` : "";
     this.root.querySelector(".count").textContent = rows.length
       ? shown + counted(rows.length, "row")
       : "No row matches.";
-    this.more.hidden = rows.length <= limit;
+    this.root.querySelector(".more").hidden = rows.length <= limit;
+  }
+
+  line(row, attributes = {}) {
+    const cell = ({ key, label, kind, text }) =>
+      element(
+        "td",
+        { class: kind, "data-label": label },
+        this.cells[key]?.(row) ?? (text ?? this.values[key])[row],
+      );
+    const line = element("tr", attributes, this.columns.map(cell));
+    if (this.folded.has(row)) line.firstChild.append(this.unfolder(line, this.folded.get(row)));
+    return line;
+  }
+
+  unfolder(line, rows) {
+    const attributes = { type: "button", class: "unfold", "aria-expanded": false };
+    const button = element("button", attributes, counted(rows.length, "overlapping set"));
+    let lines = [];
+    button.addEventListener("click", () => {
+      for (const each of lines) each.remove();
+      lines = lines.length ? [] : rows.map((row) => this.line(row, { class: "folded" }));
+      line.after(...lines);
+      button.setAttribute("aria-expanded", lines.length > 0);
+    });
+    return button;
+  }
+
+  download(fileName) {
+    const rows = this.sorted().flatMap((row) => [row, ...(this.folded.get(row) ?? [])]);
+    const columns = Object.values(this.values);
+    downloadTable(
+      fileName,
+      Object.keys(this.values),
+      rows.map((row) => columns.map((column) => column[row])),
+    );
   }
 }

@@ -1,7 +1,10 @@
 // Building elements and writing values. Users' names only ever become text nodes.
 
 function element(tag, attributes, ...children) {
-  const node = document.createElement(tag);
+  return filled(document.createElement(tag), attributes, children);
+}
+
+function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children.flat(Infinity).filter((child) => child || child === 0));
   return node;
@@ -31,7 +34,16 @@ function spreadsheetCell(value) {
 function downloadTable(name, header, rows) {
   const lines = [header, ...rows].map((row) => `${row.map(spreadsheetCell).join("\t")}\n`);
   // Without the byte order mark, Excel garbles non-Latin names.
-  const address = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/tab-separated-values" }));
+  saveFile(name, ["\ufeff", ...lines], "text/tab-separated-values");
+}
+
+function saveFile(name, parts, type) {
+  const address = URL.createObjectURL(new Blob(parts, { type }));
   element("a", { href: address, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60000);
+}
+
+// A user's name as part of a file's name.
+function fileStem(name) {
+  return name.replace(/[^\p{L}\p{N}-]+/gu, "_").slice(0, 60);
 }

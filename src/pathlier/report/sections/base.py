@@ -5,33 +5,26 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from pathlier.data import Note, Result
+from pathlier.data.design import OutcomeFacts
 from pathlier.report.content import ReportContent
 from pathlier.report.references import Citations
-
-if TYPE_CHECKING:
-    pass
 
 R = TypeVar("R", bound=Result)
 
 
-class Listed(NamedTuple):
-    pathway: str
-    direction: str | None
-    text: str
-
-
 class Answer(NamedTuple):
-    """`is_positive` is for results that hold up: never for the published rules, which are not calibrated."""
+    """`verdict` is a sentence that also stands alone, in the terminal.
 
-    question: str
+    `is_positive` is for results that hold up: never for the published rules, which are not calibrated.
+    """
+
+    topic: str
     verdict: str
-    is_positive: bool
-    text: str
-    listed: tuple[Listed, ...] = ()
-    closing: str = ""
+    text: str = ""
+    is_positive: bool = False
 
 
 class Caution(NamedTuple):
@@ -44,31 +37,40 @@ class Section(ABC, Generic[R]):
     """One method's part of the report.
 
     Attributes:
+        title: If it has a chapter of its own, which is the template of its result's name.
         told: The codes of the notes that the section says in its own words.
     """
 
+    title: ClassVar[str] = ""
     told: ClassVar[tuple[str, ...]] = ()
 
     content: ReportContent
     result: R
 
-    @abstractmethod
-    def answer(self) -> Answer:
-        """The method's question and its answer, for the top of the page and the terminal."""
+    @property
+    def outcome(self) -> OutcomeFacts:
+        return self.content.cohort.outcome
 
-    def cautions(self) -> Iterator[Caution]:
-        """What changes how the answer should be read."""
-        for note in blocking_notes(self.result):
-            yield Caution("Nothing could have reached significance.", note)
+    @abstractmethod
+    def answers(self) -> Iterator[Answer]:
+        """For the top of the page and the terminal."""
 
     @abstractmethod
     def methods(self, cite: Citations) -> str:
         """A paragraph for a manuscript."""
 
+    def cautions(self) -> Iterator[Caution]:
+        """What changes how the answers should be read."""
+        for note in self.result.notes:
+            if note.severity == "blocking":
+                yield Caution("Nothing could have reached significance.", note)
 
-def coded_notes(result: Result) -> list[Note]:
-    return [note if isinstance(note, Note) else Note("", "warning", note) for note in result.notes]
+    def terms(self) -> dict[str, str]:
+        """Entries for the glossary of the pathway table."""
+        return {}
 
+    def could_find(self) -> bool:
+        return all(note.severity != "blocking" for note in self.result.notes)
 
-def blocking_notes(result: Result) -> list[Note]:
-    return [note for note in coded_notes(result) if note.severity == "blocking"]
+    def untold_notes(self) -> list[Note]:
+        return [note for note in self.result.notes if note.code not in self.told]

@@ -1,238 +1,236 @@
-"""The gene-pair test in words: how well it did, and its rules as a person would apply them."""
+"""The gene-pair test in the report: how well it did, and its rules as a person would apply them."""
 
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from pathlier.plots.wording import (
-    auc_span,
-    auc_text,
-    counted,
-    joined,
-    layer_label,
-    p_text,
-    pathway_label,
-    percent,
-)
-from pathlier.report.evidence import interval, sentences
+import pandas as pd
+
+from pathlier.plots.groups import outcome_groups
+from pathlier.plots.wording import counted, joined, layer_label, pathway_label
+from pathlier.report.phrases import Estimate, capitalised, measure_name, sentences
 from pathlier.report.references import Citations
 from pathlier.report.sections.base import Answer, Section
+from pathlier.report.sections.performance import Grid, confusion_grids, figures_of, performance_grid
 
 if TYPE_CHECKING:
-    from pathlier.biomarker.result import BiomarkerResult
+    from pathlier.biomarker.result import BiomarkerResult  # noqa: F401  (named in the base class)
 
-_METRICS = {
-    "auc": "AUC",
-    "balanced_accuracy": "Balanced accuracy",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "ppv": "Positive predictive value",
-    "npv": "Negative predictive value",
-    "odds_ratio": "Odds ratio",
-    "p_value": "Fisher's exact p",
-    "true_positives": "Cases called right",
-    "false_negatives": "Cases called wrong",
-    "true_negatives": "Controls called right",
-    "false_positives": "Controls called wrong",
-    "no_call": "No call",
-}
 _TIE_POINTS = {0.0: "no point", 0.5: "half a point", 1.0: "the point"}
-_SHARES = ("balanced_accuracy", "sensitivity", "specificity", "ppv", "npv")
-
-
 _CUTOFFS = {
-    "majority": "a majority",
-    "trained": "the cut-off with the best balanced accuracy in training",
-    "auto": "set automatically from the training samples",
+    "majority": "a majority of the pairs",
+    "midpoint": "midway between the two groups' mean votes in the training samples",
+    "trained": "the cut-off with the best balanced accuracy in the training samples",
+    "median": "the median of the training samples' votes",
+    "auto": "a majority or, where the training votes were lopsided, midway between the groups' means",
 }
 
 
 class BiomarkerSection(Section["BiomarkerResult"]):
-    told = ("pathway_not_a_finding", "pathway_named")
+    title = "Gene-pair test"
+    told = ("pathway_not_a_finding", "pathway_named", "external_features")
 
-    def answer(self) -> Answer:
-        verdict, is_positive, text, closing = marker_findings(self.result)
-        return Answer("Can a small test call a new sample?", verdict, is_positive, text, (), closing)
+    def answers(self) -> Iterator[Answer]:
+        facts, name = self.result.facts, measure_name(self.outcome)
+        leading, *others = [*self._external_sets, facts["held_out_set"]]
+        estimate = self._estimate(leading)
+        figure = f"{name} {estimate.text()} {self._where(leading)}"
+        if self.beats_chance:
+            verdict = f"{capitalised(figure)}, with {self._pairs}."
+        else:
+            verdict = f"Not shown to beat chance{f': {figure}' if estimate.is_known else ''}."
+        text = sentences(
+            not self.beats_chance and "Do not rely on this test.",
+            *(
+                f"{capitalised(self._where(other))}, its {name} is {self._estimate(other).text()}."
+                for other in others
+                if self._estimate(other).is_known
+            ),
+            not others and "It has not been tried on an independent cohort.",
+            facts["is_finding"] is False
+            and "Its pathway is not a finding, so the test is no evidence for its role.",
+            facts["pathway_source"] == "named"
+            and "If its pathway was picked after looking at these samples, "
+            "the held-out figures are optimistic.",
+        )
+        yield Answer(self.title, verdict, text, self.beats_chance)
 
     def methods(self, cite: Citations) -> str:
-        return _biomarker(self.result, cite)
+        options, facts = self.result.options, self.result.facts
+        sets = self.result.performance.drop_duplicates("set")
+        others = sets[sets["kind"].isin(["further", "external"])]
+        where = (
+            "on the other half alone"
+            if options["validation"] == "half"
+            else "afresh within each training fold"
+        )
+        limited_by = facts.get("limited_by") or sets.loc[sets["kind"] == "external", "set"].tolist()
+        return sentences(
+            f"A k-top-scoring-pairs test {cite('tan', 'ochs')} was built from",
+            f"{counted(facts['candidates'], facts['level'])} of {self.source}.",
+            bool(limited_by)
+            and f"The search was limited to the {facts['level']}s that {joined(limited_by)} also measured.",
+            facts.get("has_platform") and "It was limited to the features of the intended platform.",
+            f"All pairs of the {facts['preselected']:,} most associated "
+            f"with the outcome were searched exactly."
+            if facts.get("preselected")
+            else "All their pairs were searched exactly.",
+            f"The test has {self._pairs}. {self._calling()}",
+            "Tied values counted as half a vote."
+            if options["ties"] == "half"
+            else "A tied value counted as not less.",
+            f"Performance was estimated {self._where(facts['held_out_set'])}"
+            + (f", balanced on {options['balance']}" if options["balance"] else "")
+            + f", with the pairs and every other choice from the data made {where}.",
+            facts["pathway_source"] == "named" and "The pathway was named in advance of the search.",
+            self.p_value_method,
+            facts["strata"]
+            and f"All figures but the counts compare samples within strata of {facts['strata']}.",
+            len(others) > 0 and f"The test was also applied, unchanged, to {joined(others['set'])}.",
+            not others["held_out"].all()
+            and f"Patients from the training set were kept in "
+            f"{joined(others.loc[~others['held_out'], 'set'])}.",
+        )
 
+    @property
+    def beats_chance(self) -> bool:
+        """By an external cohort's interval where there is one."""
+        return self._estimate([*self._external_sets, self.result.facts["held_out_set"]][0]).low > 0.5
 
-class _Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
+    @property
+    def source(self) -> str:
+        facts = self.result.facts
+        if facts["pathway_source"] == "findings":
+            return "the pathways that were findings"
+        if facts["pathway"] is None:
+            return "the whole genome"
+        names = " + ".join(map(pathway_label, facts["pathway"].split(" + ")))
+        return names + (
+            ", the best-ranked pathway with enough features" if facts["pathway_source"] == "ranked" else ""
+        )
 
+    @property
+    def p_value_method(self) -> str:
+        if self.outcome["kind"] != "two_groups" or self.result.options["validation"] == "half":
+            return ""
+        return (
+            "The cross-validated p-value is not plain Fisher's: each patient counted as two "
+            "thirds, since the folds share training patients."
+        )
 
-class MarkerFindings(NamedTuple):
-    verdict: str
-    is_positive: bool
-    text: str
-    closing: str
+    @property
+    def points_needed(self) -> float:
+        """The least total that a sample can have and that exceeds the cut-off."""
+        step = 0.5 if (self.result.pairs["tie_vote"] == 0.5).any() else 1.0
+        return (math.floor(float(self.result.facts["cutoff"]) / step) + 1) * step
 
+    def steps(self) -> list[str]:
+        facts, pairs = self.result.facts, self.result.pairs
+        ties, features = set(pairs["tie_vote"]), len({*pairs["first"], *pairs["second"]})
+        equal = _TIE_POINTS[ties.pop()] if len(ties) == 1 else "the points in the table"
+        unit = f", as {facts['unit']}" if facts.get("unit") else ""
+        if facts["cutoff"] is None:
+            call = (
+                f"Add up each class's points, and call the sample's "
+                f"{self.outcome['label']} the class with most."
+            )
+        else:
+            high, low = self.call_names
+            call = (
+                f"With a total of {self.points_needed:g} or more out of {facts['k']}, call the sample "
+                f"“{high}” for {self.outcome['label']}. Otherwise call it “{low}”."
+            )
+        return [
+            f"Measure the {layer_label(facts['layer'])} of the {features} {facts['level']}s below in one "
+            f"sample{unit}. Only their order matters, so all need the same "
+            f"unit and none needs a reference sample.",
+            f"Give one point for each rule that holds. Equal values get {equal}.",
+            call,
+        ]
 
-def marker_findings(biomarker: BiomarkerResult) -> MarkerFindings:
-    facts, figures = biomarker.facts, _figures(biomarker, biomarker.facts["held_out_set"])
-    auc, low, high = figures["auc"]
-    beats_chance = bool(low > 0.5)
-    text = sentences(
-        f"The test compares {describe_pairs(biomarker)}, {describe_source(biomarker)}.",
-        _outcome(f"In {describe_validation(biomarker)}", figures),
-        facts["strata"]
-        and f"Those counts ignore {facts['strata']}. All other figures compare only within its strata.",
-        math.isnan(auc) and "No case could be compared with a control, so do not rely on this test.",
-        low <= 0.5 <= high
-        and "That interval includes 0.5, the AUC of a coin toss, so do not rely on this test.",
-        high < 0.5 and "That is below 0.5, the AUC of a coin toss, so do not rely on this test.",
-    )
-    sets = biomarker.performance.drop_duplicates("set")
-    external = sets[(sets["kind"] == "external") & sets["held_out"]]
-    closing = sentences(
-        facts["is_finding"] is False
-        and "That pathway was the best on offer but is not a finding in the training samples, "
-        "so the test is no evidence for its role.",
-        facts["pathway_source"] == "named"
-        and "If the pathway was picked after looking at these samples, these figures are optimistic.",
-        *(
-            _outcome(f"In the external cohort {name}".removesuffix(" external"), _figures(biomarker, name))
-            for name in external["set"]
-        ),
-        external.empty and "It has not been tried on an independent cohort.",
-    )
-    span = f"({auc_span(low, high)})".replace(" ", "\N{NO-BREAK SPACE}")
-    verdict = f"Held-out AUC {auc_text(auc)} {span}" if beats_chance else "Not shown to beat chance"
-    return MarkerFindings(verdict, beats_chance, text, closing)
+    @property
+    def call_names(self) -> tuple[str, str]:
+        """What a high total and a low one are called."""
+        if self.outcome["kind"] == "two_groups":
+            control, case = outcome_groups(self.content.cohort.response()).names
+            return case, control
+        return self.result.facts["case_name"], self.result.facts["control_name"]
 
+    def performance(self) -> Grid:
+        table = self.result.performance
+        sets = [*self._external_sets, *table["set"]]
+        return performance_grid(table, {name: self._set_heading(name) for name in sets})
 
-def describe_pairs(biomarker: BiomarkerResult) -> str:
-    facts = biomarker.facts
-    return f"{counted(facts['k'], facts['level'] + ' pair')} in {layer_label(facts['layer'])}"
+    def confusion(self) -> dict[str, Grid]:
+        return confusion_grids(getattr(self.result, "confusion", pd.DataFrame()), self.result.performance)
 
+    def alternatives(self) -> Grid | None:
+        """The default test beside the best pathway's own and the smallest, in each held-out set."""
+        facts, others = self.result.facts, getattr(self.result, "alternatives", pd.DataFrame())
+        if others.empty:
+            return None
+        tests = {f"This test: {self._pairs}": self.result.performance}
+        if best := facts["best_pathway"]:
+            standing = "" if best["is_finding"] else ", which is not a finding"
+            pairs = f"{counted(best['k'], 'pair')} in {layer_label(best['layer'])}"
+            name = f"The best pathway's own: {pairs}, from {pathway_label(best['pathway'])}{standing}"
+            tests[name] = others[others["test"] == "pathway"]
+        if facts["small_k"]:
+            name = f"The smallest that does nearly as well: the first {counted(facts['small_k'], 'pair')}"
+            tests[name] = others[others["test"] == "small"]
+        sets = [*self._external_sets, facts["held_out_set"]]
+        rows = {name: [self._estimate(each, table) for each in sets] for name, table in tests.items()}
+        return Grid(
+            [[f"{capitalised(measure_name(self.outcome))} {self._where(name)}"] for name in sets],
+            {name: [each.text() if each.is_known else "" for each in row] for name, row in rows.items()},
+        )
 
-def describe_validation(biomarker: BiomarkerResult) -> str:
-    if biomarker.options["validation"] == "half":
-        return "the held-out half of the patients"
-    return f"{biomarker.facts['folds']}-fold cross-validation"
+    def stability(self) -> str:
+        final = self.result.stability[self.result.stability["final"]]
+        again = dict(zip(final["choice"], final["folds"], strict=True))
+        names = {"pathway": "pathway", "layer": "layer", "k": "number of pairs"}
+        parts = [
+            f"{again[choice]} chose the same {name}" for choice, name in names.items() if choice in again
+        ]
+        folds = self.result.facts["folds"]
+        return f"Of {folds} folds, each making its own choices, {joined(parts)}." if parts else ""
 
+    @cached_property
+    def _external_sets(self) -> list[str]:
+        table = self.result.performance
+        names = table.loc[(table["kind"] == "external") & table["held_out"], "set"].unique()
+        return [name for name in names if self._estimate(name).is_known]
 
-def marker_section(biomarker: BiomarkerResult) -> dict[str, Any]:
-    """What the biomarker's part of the page shows."""
-    facts, pairs = biomarker.facts, biomarker.pairs
-    ties = sorted(set(pairs["tie_vote"]))
-    equal = _TIE_POINTS[ties[0]] if len(ties) == 1 else "the points in the table"
-    steps = [
-        f"Measure the {2 * facts['k']} {facts['level']}s below in one sample's "
-        f"{layer_label(facts['layer'])}. Only their order matters, so no reference sample is needed.",
-        f"Give one point for each rule that holds. Equal values get {equal}.",
-        f"With a total of {points_needed(biomarker):g} or more out of {facts['k']}, call the sample "
-        f"“{facts['case_name']}”. Otherwise call it “{facts['control_name']}”.",
-    ]
-    sets = biomarker.performance.drop_duplicates("set").to_dict("records")
-    figures = [_figures(biomarker, each["set"]) for each in sets]
-    return {
-        "steps": steps,
-        "pairs": pairs.to_dict("records"),
-        "mixed_ties": len(ties) > 1,
-        "has_folds": bool(pairs["chosen"].notna().any()),
-        "sets": [each | facts["sets"][each["set"]] for each in sets],
-        "performance": {
-            label: [_cell(metric, *each[metric]) for each in figures] for metric, label in _METRICS.items()
-        },
-        "stability": _stability(biomarker),
-    }
+    @property
+    def _pairs(self) -> str:
+        facts = self.result.facts
+        each = " for each class" if facts["cutoff"] is None else ""
+        return f"{counted(facts['k'], facts['level'] + ' pair')}{each} in {layer_label(facts['layer'])}"
 
+    def _estimate(self, name: str, table: pd.DataFrame | None = None) -> Estimate:
+        figures = figures_of(self.result.performance if table is None else table, name)
+        return figures.get(self.outcome["measure"], Estimate(math.nan))
 
-def points_needed(biomarker: BiomarkerResult) -> float:
-    """The least total that a sample can have and that exceeds the cut-off."""
-    step = 0.5 if (biomarker.pairs["tie_vote"] == 0.5).any() else 1.0
-    return (math.floor(float(biomarker.facts["cutoff"]) / step) + 1) * step
+    def _where(self, name: str) -> str:
+        if name != self.result.facts["held_out_set"]:
+            return f"in the external cohort {name}".removesuffix(" external")
+        if self.result.options["validation"] == "half":
+            return "in the held-out half of the patients"
+        return f"in {self.result.facts['folds']}-fold cross-validation"
 
+    def _set_heading(self, name: str) -> list[str]:
+        """A further set may compare other groups than the study's."""
+        facts = self.result.facts
+        case, control = (facts["sets"][name][key] for key in ("case_name", "control_name"))
+        is_usual = (case, control) == (facts["case_name"], facts["control_name"])
+        return [name] if is_usual else [name, f"{case} against {control}"]
 
-def _figures(biomarker: BiomarkerResult, name: str) -> dict[str, _Estimate]:
-    rows = biomarker.performance[biomarker.performance["set"] == name]
-    table = rows.set_index("metric")[["value", "low", "high"]].reindex(list(_METRICS))
-    return {metric: _Estimate(*row) for metric, row in zip(_METRICS, table.to_numpy().tolist(), strict=True)}
-
-
-def describe_source(biomarker: BiomarkerResult) -> str:
-    pathway = biomarker.facts["pathway"]
-    if pathway is None:
-        return "from the whole genome"
-    return "from " + " + ".join(map(pathway_label, pathway.split(" + ")))
-
-
-def _outcome(where: str, figures: dict[str, _Estimate]) -> str:
-    count = {metric: estimate.value for metric, estimate in figures.items()}
-    auc, low, high = figures["auc"]
-    cases = count["true_positives"] + count["false_negatives"]
-    controls = count["true_negatives"] + count["false_positives"]
-    return sentences(
-        f"{where} it called {count['true_positives']:,.0f} of {counted(cases, 'case')} and "
-        f"{count['true_negatives']:,.0f} of {counted(controls, 'control')} right.",
-        count["no_call"] > 0 and f"It gave no call for {counted(count['no_call'], 'sample')}.",
-        not math.isnan(auc) and f"The AUC was {auc_text(auc)}{interval(low, high)}.",
-    )
-
-
-def _cell(metric: str, value: float, low: float, high: float) -> tuple[str, str]:
-    """A figure and its interval."""
-
-    def written(number: float) -> str:
-        if metric in _SHARES:
-            return percent(number)
-        if metric == "p_value":
-            return p_text(number)
-        if math.isinf(number):
-            return "∞"
-        return f"{number:.2f}" if metric == "odds_ratio" and number < 10 else f"{number:,.0f}"
-
-    if math.isnan(value):
-        return "n/a", ""
-    if metric == "auc":
-        return auc_text(value), "" if math.isnan(low) else auc_span(low, high)
-    return written(value), "" if math.isnan(low) else f"{written(low)} to {written(high)}"
-
-
-def _stability(biomarker: BiomarkerResult) -> str:
-    final = biomarker.stability[biomarker.stability["final"]]
-    again = dict(zip(final["choice"], final["folds"], strict=True))
-    names = {"pathway": "pathway", "layer": "layer", "k": "number of pairs"}
-    parts = [f"{again[choice]} chose the same {name}" for choice, name in names.items() if choice in again]
-    return (
-        f"Of {biomarker.facts['folds']} folds, each making its own choices, {joined(parts)}." if parts else ""
-    )
-
-
-def _biomarker(biomarker: BiomarkerResult, cite: Citations) -> str:
-    options, facts = biomarker.options, biomarker.facts
-    is_ranked, is_half = facts["pathway_source"] == "ranked", options["validation"] == "half"
-    choices = [
-        *(["the pathway"] if is_ranked else []),
-        *(["the layer"] if options["layer"] is None else []),
-        *(["the number of pairs"] if options["k"] == "auto" else []),
-        *(["the cut-off"] if options["cutoff"] != "majority" else []),
-        "the pairs",
-    ]
-    standing = ", the best-ranked outlier pathway with enough features" if is_ranked else ""
-    where = "on the other half alone" if is_half else "afresh within each training fold"
-    balanced = f", balanced on {options['balance']}" if options["balance"] else ""
-    sets = biomarker.performance.drop_duplicates("set")
-    others = sets[sets["kind"].isin(["further", "external"])]
-    return sentences(
-        f"A k-top-scoring-pairs classifier {cite('tan', 'ochs')} was built by an exact search of all pairs",
-        f"of {counted(facts['candidates'], facts['level'])} {describe_source(biomarker)}{standing}.",
-        f"It has {describe_pairs(biomarker)}, and calls a case at {points_needed(biomarker):g} or more votes "
-        f"({_CUTOFFS[options['cutoff']]}).",
-        "Tied values counted as half a vote."
-        if options["ties"] == "half"
-        else "A tied value counted as not less.",
-        f"Performance was estimated in {describe_validation(biomarker)}{balanced}, "
-        f"with {joined(choices)} chosen {where}.",
-        facts["strata"]
-        and f"Classes were balanced within strata of {facts['strata']} in training, and by Mantel-Haenszel "
-        "weights in the calibration and in all performance figures but the counts.",
-        len(others) > 0 and f"The test was also applied to {joined(others['set'])}.",
-        not others["held_out"].all()
-        and f"Patients from the training set were kept in {joined(others.loc[~others['held_out'], 'set'])}.",
-    )
+    def _calling(self) -> str:
+        facts = self.result.facts
+        if facts["cutoff"] is None:
+            return "It calls the class with most votes."
+        rule = _CUTOFFS[facts.get("cutoff_rule") or self.result.options["cutoff"]]
+        return f"It calls “{self.call_names[0]}” at {self.points_needed:g} or more votes, which is {rule}."

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
-from pathlier.plots.selection import follows_paper
-from pathlier.plots.wording import (
-    auc_text,
-    counted,
-    pathway_label,
-    percent,
-    split_pathway,
-)
-from pathlier.report.evidence import graph_summary, interval, sentences
+from pathlier.data.design import OutcomeFacts
+from pathlier.plots.wording import auc_text, counted, joined, pathway_label, percent
+from pathlier.report.pathway_rows import Row, records
+from pathlier.report.phrases import Estimate, measure_name, sentences, signed
 from pathlier.report.references import Citations
-from pathlier.report.sections.base import Answer, Caution, Listed, Section
-from pathlier.report.sections.verdicts import FINDING_RULE, MOST_LISTED, holds_up, verdict_of
+from pathlier.report.sections.base import Answer, Caution
+from pathlier.report.sections.pathway_test import PathwayTestSection
 
 if TYPE_CHECKING:
     from pathlier.graph.result import GraphResult
@@ -37,56 +32,131 @@ _WEIGHTS = {
 }
 
 
-class GraphSection(Section["GraphResult"]):
-    told = ("genome_wide", "published_rule", "no_permutations")
+class GraphSection(PathwayTestSection["GraphResult"]):
+    topic = "Prediction"
+    found = ("predicts better than random genes", "predict better than random genes")
 
-    def answer(self) -> Answer:
-        return _graph_answer(self.result, self.content.cohort.facts["overlaps"])
+    def answers(self) -> Iterator[Answer]:
+        answer, models = self.verdict(), records(self.result.combined)
+        if any_genes := self._any_genes():
+            answer = answer._replace(text=any_genes + ".")
+            if not answer.is_positive and self.could_find():
+                answer = answer._replace(verdict=f"{any_genes}; no pathway does better.", text="")
+        yield answer._replace(text=sentences(answer.text, self._all_pathways(models)))
+        if len(self.result.facts["layers"]) > 1 and (gains := _estimates(models, "gain")):
+            yield self._difference("Combining layers", "the best single layer", gains)
+        if added := _estimates(models, "added"):
+            covariates = f"{joined(self.outcome['adjust'])} alone"
+            answer = self._difference("Beyond the covariates", covariates, added)
+            alone, both = (
+                _listing(_estimates(models, f"{self.outcome['measure']}_{name}"))
+                for name in ("covariates", "with_covariates")
+            )
+            yield answer._replace(
+                text=f"The covariates alone give {alone}, and with the molecular data {both}."
+            )
 
     def cautions(self) -> Iterator[Caution]:
         yield from super().cautions()
-        if follows_paper(self.result):
-            text = (
-                "Its margin shrinks as the same patients are split more often, so it controls no error rate."
-            )
+        if self.rule == "paper":
+            text = "Its margin shrinks as the same patients are split again, so it controls no error rate."
             yield Caution("The published graph rule is not a statistical test.", text)
 
+    def terms(self) -> dict[str, str]:
+        if self.rule == "paper":
+            return {"Passes graph rule": "Its lower limit over the splits exceeds each single layer's mean."}
+        return {"Predicts": "Graph learning on its genes beats both chance and random genes."}
+
     def methods(self, cite: Citations) -> str:
-        return sentences(_graphs(self.result, cite), _graph_tests(self.result, cite))
-
-
-def _graph_answer(graph: GraphResult, overlaps: dict[str, Any]) -> Answer:
-    found = graph.pathways[graph.pathways["significant"]]
-    listed = tuple(
-        Listed(
-            row["pathway"], None, sentences(graph_summary(graph, row), _shared(overlaps.get(row["pathway"])))
+        graph = self.result
+        return sentences(
+            _graphs(graph, self.outcome, cite),
+            self._test(cite),
+            len(graph.facts["layers"]) > 1
+            and "Intervals for the gain of integration over the best layer allow for the overlap between "
+            "splits and for the choice of that layer.",
+            len(graph.combined) > 0
+            and "One further model combined all pathways, with weights learned within each training set.",
+            "added" in graph.combined
+            and "The covariates alone were compared with the covariates and "
+            "that model, in the same test patients.",
         )
-        for row in found.head(MOST_LISTED).to_dict("records")
-    )
-    verdict, text = verdict_of(graph, "the group is predicted by")
-    closing = [len(found) > len(listed) and f"The table has the other {len(found) - len(listed):,}."]
-    for model in graph.combined.to_dict("records"):
-        span = interval(model["auc_low"], model["auc_high"])
-        closing.append(f"One model over all pathways has a held-out AUC of {auc_text(model['auc'])}{span}.")
-        if model["auc_low"] > 0.5 and len(graph.contributions):
-            most = graph.contributions.iloc[0]
-            closing.append(
-                f"Its largest weight, {percent(most['contribution'])}, "
-                f"is on {pathway_label(most['pathway'])}."
+
+    def _any_genes(self) -> str:
+        """Such as "Any 200 genes predict ER status, AUC 0.94", where they do."""
+        predicted = [each for each in self.result.facts.get("random_genes", []) if each["predicts"]]
+        if not predicted or self.rule == "paper":
+            return ""
+        name, opening = measure_name(self.outcome), f"Any {predicted[0]['n_genes']:,} genes predict"
+        if len(self.outcome["targets"]) == 1:
+            return f"{opening} {self.outcome['label']}, {name} {auc_text(predicted[0]['value'])}"
+        classes = (f"{each['target']} ({name} {auc_text(each['value'])})" for each in predicted)
+        return f"{opening} {joined(classes)}"
+
+    def _all_pathways(self, models: list[Row]) -> str:
+        estimates, weights = _estimates(models, self.outcome["measure"]), self.result.contributions
+        if not estimates:
+            return ""
+        return sentences(
+            f"One model of all pathways has a held-out "
+            f"{measure_name(self.outcome)} of {_listing(estimates)}.",
+            estimates.get("", Estimate(0)).low > 0.5
+            and len(weights) > 0
+            and f"Its largest weight, {percent(weights['contribution'].iloc[0])}, is on "
+            f"{pathway_label(weights['pathway'].iloc[0])}.",
+        )
+
+    def _difference(self, topic: str, baseline: str, changes: dict[str, Estimate]) -> Answer:
+        """Whether something adds to a baseline, by the interval of the difference."""
+        helped = [name for name, change in changes.items() if change.low > 0]
+        figures = f"the {measure_name(self.outcome)} changes by {_listing(changes, signed)}"
+        if not helped:
+            return Answer(topic, f"No gain is shown over {baseline}: {figures}.")
+        return Answer(
+            topic,
+            f"{sentences('A gain over', baseline, any(helped) and f'for {joined(helped)}')}: {figures}.",
+            "",
+            True,
+        )
+
+    def _test(self, cite: Citations) -> str:
+        if self.rule == "paper":
+            return (
+                "As published, a pathway was reported if its mean AUC or "
+                "accuracy exceeded 0.55 and the lower "
+                "limit (mean less 1.96 standard errors over splits) exceeded every single layer's mean. This "
+                "rule is not a calibrated test."
             )
-    return Answer(
-        "Which pathways predict the group?", verdict, holds_up(graph), text, listed, sentences(*closing)
-    )
+        if not self.could_find():
+            return "No significance was assessed."
+        if self.rule == "version_1":
+            return self.permutation_methods("pathways", cite)
+        return sentences(
+            "Each pathway was tested by how well every patient's outcome "
+            "agreed with those of her neighbours.",
+            self.permutation_methods("pathways", cite),
+            f"Its leave-one-patient-out {measure_name(self.outcome)} was "
+            f"compared with that of random gene sets "
+            "of like size. A pathway was reported when its adjusted p-value "
+            "and its false discovery rate against "
+            "those sets were at most 0.05, and the 95% interval of its advantage over them excluded 0.",
+            self.result.options["loci"]
+            and "copy_number" in set(self.content.cohort.layers["kind"])
+            and "In copy number, the genes of a cytoband counted once.",
+        )
 
 
-def _shared(overlap: dict[str, Any] | None) -> str:
-    if overlap is None:
-        return ""
-    better = split_pathway(overlap["pathway"])[0]
-    return f"It shares {overlap['genes']:,} genes with {better}, so may not be a separate finding."
+def _estimates(models: list[Row], column: str) -> dict[str, Estimate]:
+    """A column of the models over all pathways, by class, where it is known."""
+    estimates = {model.get("class", ""): Estimate.of(model, column) for model in models}
+    return {name: estimate for name, estimate in estimates.items() if estimate.is_known}
 
 
-def _graphs(graph: GraphResult, cite: Citations) -> str:
+def _listing(estimates: dict[str, Estimate], write: Callable[[float], str] = auc_text) -> str:
+    return joined(sentences(each.text(write), name and f"for {name}") for name, each in estimates.items())
+
+
+def _graphs(graph: GraphResult, outcome: OutcomeFacts, cite: Citations) -> str:
     options, is_single = graph.options, len(graph.facts["layers"]) == 1
     edges = [f"by {_SIMILARITIES[options['similarity']]} over the pathway's genes"]
     if options["similarity"] == "gaussian":
@@ -104,7 +174,12 @@ def _graphs(graph: GraphResult, cite: Citations) -> str:
         if is_single
         else f", with the layers combined by {_WEIGHTS[options['weights']]} and a total weight {total}"
     )
-    balanced = ", weighted to balance the classes," if options["labels"] == "balanced" else ""
+    spread = "The training patients' residuals"
+    if outcome["measure"] == "auc" and not outcome["adjust"]:
+        spread = "Training labels" + (
+            ", weighted to balance the classes," if options["labels"] == "balanced" else ""
+        )
+    measure = "area under the ROC curve (AUC)" if outcome["measure"] == "auc" else "concordance"
     laplacian = "normalised" if options["laplacian"] == "normalised" else "unnormalised"
     splits = counted(graph.facts["splits"], "split")
     design = (
@@ -117,37 +192,6 @@ def _graphs(graph: GraphResult, cite: Citations) -> str:
         f"after Dellinger et al. {cite('dellinger', 'tsuda')}.",
         options["standardise"] and "Each gene was standardised and clipped at 3 standard deviations.",
         f"For each pathway and layer, all samples were joined {', '.join(edges)}.",
-        f"Training labels{balanced} were spread over the {laplacian} graph Laplacian{mixing}.",
-        f"The area under the ROC curve (AUC) in test patients was averaged over {design}.",
-    )
-
-
-def _graph_tests(graph: GraphResult, cite: Citations) -> str:
-    options = graph.options
-    has_random = bool(graph.pathways["p_specific"].notna().any())
-    if follows_paper(graph):
-        rule = (
-            "As published, a pathway was reported if its mean AUC or accuracy exceeded 0.55 and the lower "
-            "limit (mean less 1.96 standard errors over splits) exceeded every single layer's mean. This "
-            "rule is not a calibrated test."
-        )
-    else:
-        rule = (
-            FINDING_RULE
-            if options["permutations"] and has_random
-            else "No pathway could be reported as significant."
-        )
-    return sentences(
-        bool(options["permutations"])
-        and f"P-values came from {counted(options['permutations'], 'label permutation')}, with a "
-        f"maximum-statistic adjustment over pathways {cite('westfall')}.",
-        has_random
-        and f"Each pathway was compared with at least {options['random_sets']:,} "
-        "random gene sets of like size and layer coverage.",
-        rule,
-        bool(graph.pathways["gain_low"].notna().any())
-        and "Intervals for the gain of integration over the best layer allow for the overlap between "
-        "splits and for the choice of that layer.",
-        len(graph.combined) > 0
-        and "One further model combined all pathways, with weights learned within each training set.",
+        f"{spread} were spread over the {laplacian} graph Laplacian{mixing}.",
+        f"The {measure} in test patients was averaged over {design}.",
     )

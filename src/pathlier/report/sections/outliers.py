@@ -5,129 +5,159 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from pathlier.plots.selection import follows_paper, leading_rows
-from pathlier.plots.wording import (
-    counted,
-    joined,
-    layer_label,
-    percent,
-)
-from pathlier.report.content import ReportContent
-from pathlier.report.evidence import outlier_summary, sentences
+from pathlier.plots.wording import counted, joined, layer_label, percent
+from pathlier.report.pathway_rows import records
+from pathlier.report.phrases import capitalised, sentences
 from pathlier.report.references import Citations
-from pathlier.report.sections.base import Answer, Caution, Listed, Section
-from pathlier.report.sections.verdicts import FINDING_RULE, MOST_LISTED, holds_up, verdict_of
+from pathlier.report.sections.base import Answer, Caution
+from pathlier.report.sections.pathway_test import PathwayTestSection
 
 if TYPE_CHECKING:
-    from pathlier.outliers.result import OutlierResult
+    from pathlier.outliers.result import OutlierResult  # noqa: F401  (named in the base class)
+
+_MOST_LOCI = 4
+_MOVES = {"up": "high {}", "down": "low {}", "either": "any {} call"}
 
 
-class OutlierSection(Section["OutlierResult"]):
-    told = ("genome_wide", "published_rule", "no_permutations")
+class OutlierSection(PathwayTestSection["OutlierResult"]):
+    topic = "Deregulation"
+    found = ("is deregulated", "are deregulated")
 
-    def answer(self) -> Answer:
-        return _outlier_answer(self.result)
+    def answers(self) -> Iterator[Answer]:
+        answer, facts = self.verdict(), self.result.facts
+        broad = facts["genome_wide"] and (
+            f"The outcome shows across the genome, in {percent(facts['random_sets_passing'])} of random gene "
+            "sets. Broad biology looks like this, and so does a batch effect."
+        )
+        yield answer._replace(text=sentences(answer.text, broad))
+        if hasattr(self.result, "loci") and (
+            loci := records(self.result.loci[self.result.loci["significant"].astype(bool)])
+        ):
+            names = [
+                f"{'more' if locus['direction'] == 'activation' else 'fewer'} copies of {locus['locus']}"
+                + (f" ({locus['class']})" if "class" in locus else "")
+                for locus in loci[:_MOST_LOCI]
+            ]
+            rest = [f"{len(loci) - len(names):,} more"] if len(loci) > len(names) else []
+            verdict = (
+                f"{counted(len(loci), 'cytoband goes', 'cytobands go')} with "
+                f"the outcome: {joined(names + rest)}."
+            )
+            yield Answer(
+                "Loci", verdict, "Each is one event, not a pathway. They are in outliers/loci.tsv.", True
+            )
 
     def cautions(self) -> Iterator[Caution]:
         yield from super().cautions()
-        if follows_paper(self.result):
-            yield Caution("The published outlier rule finds pathways in noise.", _outlier_error(self.result))
+        if self.rule == "paper":
+            rate = self.result.facts["bonferroni_error_rate"]
+            text = sentences(
+                "It treats genes as independent.",
+                rate is not None
+                and f"With this cohort's labels shuffled it passed a pathway in {percent(rate)} of runs, "
+                "where 5% is intended.",
+                "Treat its pathways as leads.",
+            )
+            yield Caution("The published outlier rule finds pathways in noise.", text)
+
+    def terms(self) -> dict[str, str]:
+        verdicts = {
+            "paper": {"Passes outliers rule": "Its Bonferroni p is 0.05 or less."},
+            "version_1": {"Deregulated": "Its adjusted p and its p against random genes are 0.05 or less."},
+            "decoys": {"Deregulated": "Its adjusted p and its q against decoys are 0.05 or less."},
+        }
+        return {
+            "Higher, lower": f"Higher, or activation, means {self._activation()} in the pathway's genes, and "
+            "lower, or silencing, the reverse. Neither measures the pathway's activity, since its genes can "
+            "include its own inhibitors.",
+            "Outlier call": f"A value far beyond those of {self._reference()}.",
+            **verdicts[self.rule],
+        }
 
     def methods(self, cite: Citations) -> str:
-        content, outliers = self.content, self.result
-        return sentences(_calls(content, outliers, cite), _set_tests(outliers, cite), _checks(content, cite))
+        return sentences(self._calls(cite), self._set_tests(cite), self._checks(cite))
 
+    def _activation(self) -> str:
+        layers = self.result.facts["layers"].items()
+        return joined((_MOVES[layer["direction"]].format(layer_label(name)) for name, layer in layers), "or")
 
-def _outlier_answer(outliers: OutlierResult) -> Answer:
-    leading = leading_rows(outliers.pathways)
-    leading = leading[leading["significant"]]
-    listed = tuple(
-        Listed(row["pathway"], row["direction"], outlier_summary(outliers, row))
-        for row in leading.head(MOST_LISTED).to_dict("records")
-    )
-    verdict, text = verdict_of(outliers, "the groups differ in")
-    found, groups = outliers.pathways["significant"].sum(), len(leading)
-    closing = sentences(
-        groups < found and f"Overlapping pathways are listed once, which leaves {groups:,}.",
-        groups > len(listed) and f"The table has the other {groups - len(listed):,}.",
-    )
-    return Answer("Which pathways are deregulated?", verdict, holds_up(outliers), text, listed, closing)
+    def _reference(self) -> str:
+        if named := self.content.run["contrast"]["reference"]:
+            values = (f"{column} {joined(values, 'or')}" for column, values in named.items())
+            return f"the reference samples ({joined(values)})"
+        has_controls = self.outcome["kind"] == "two_groups" and self.result.options["caller"] == "rank"
+        return "the controls" if has_controls else "the other samples"
 
-
-def _outlier_error(outliers: OutlierResult) -> str:
-    rate = outliers.facts["bonferroni_error_rate"]
-    if rate is None:
-        measured = (
-            "With shuffled labels on its authors' own data it passed at least one pathway in over 90% of runs"
+    def _calls(self, cite: Citations) -> str:
+        options, layers = self.result.options, self.result.facts["layers"]
+        kinds = self.content.cohort.layers.set_index("layer")["kind"]
+        measured = {name: layer for name, layer in layers.items() if kinds[name] != "mutation"}
+        offsets = [f"{layer_label(name)} {layer['offset']:.3g}" for name, layer in measured.items()]
+        opening = f"Outlier gene set analysis was based on Ochs et al. {cite('ochs')}."
+        if options["caller"] == "fence":
+            rule = f"more than one interquartile range beyond the nearer quartile {cite('tibshirani')}"
+        else:
+            most = f"all but at most {100 * options['alpha']:g}% of" if options["alpha"] else "all"
+            rule = f"beyond {most} {self._reference()} by more than an offset ({joined(offsets)})"
+        return sentences(
+            opening,
+            bool(measured) and f"A value was called an outlier if it lay {rule}.",
+            len(measured) < len(layers) and "Every mutation counted as a call, in both directions.",
+            f"Activation was defined as {self._activation()}, and silencing as the reverse.",
+            *(
+                f"{capitalised(layer_label(name))} was called in both tails, for both directions."
+                for name, layer in measured.items()
+                if layer["direction"] == "either"
+            ),
+            options["once_per_patient"] and "A gene counted at most once in each patient.",
+            options["complete_genes"]
+            and f"Only the {self.result.facts['n_genes']:,} genes complete in every layer were used.",
+            options["shared_samples"] and "Only samples measured on every layer were used.",
         )
-    else:
-        measured = (
-            f"With this cohort's labels shuffled it passed at least one pathway in {percent(rate)} of runs"
+
+    def _set_tests(self, cite: Citations) -> str:
+        tested = f"Each of the {counted(self.result.facts['n_tested'], 'set')} with at least 5 measured genes"
+        if self.rule == "paper":
+            return (
+                f"{tested} was tested by a one-sided Mann-Whitney test of its genes' outlier counts against "
+                "those of all other genes, and reported at a "
+                "Bonferroni-adjusted p of at most 0.05 within each "
+                "direction. This test treats genes as independent, and does not hold its nominal error rate."
+            )
+        if not self.permutations:
+            return (
+                f"{tested} was ranked by a Mann-Whitney test of outlier counts. No significance was assessed."
+            )
+        adjusted = self.permutation_methods("sets, directions and statistics", cite)
+        if self.rule == "version_1":
+            return (
+                f"{tested} was tested by each sample's burden of outliers, the standardised outlier counts, "
+                f"and the mean shift. {adjusted}"
+            )
+        return sentences(
+            f"Unlike in that paper, {tested[0].lower()}{tested[1:]} was tested by each sample's burden of "
+            "outliers, called without the outcome, by the mean shift of its genes, and by how far its genes "
+            "moved in one direction or in both.",
+            adjusted,
+            "A pathway was reported when its adjusted p-value was at most "
+            "0.05, and so was its false discovery "
+            f"rate against {counted(self.result.facts['n_decoys'], 'decoy collection')}, which were the same "
+            "gene sets with the gene names shuffled.",
+            len(self.result.loci) > 0
+            and "In copy number, neighbouring genes counted as one event, "
+            "and cytobands were tested separately.",
+            "Effects are hazard ratios per standard deviation of the pathway's score, from Cox regression."
+            if "hazard_ratio" in self.result.pathways
+            else "Effects are the concordance of the pathway's score with the outcome.",
         )
-    return f"It treats genes as independent. {measured}, where 5% is intended. Treat its pathways as leads."
 
-
-def _calls(content: ReportContent, outliers: OutlierResult, cite: Citations) -> str:
-    options, layers = outliers.options, outliers.facts["layers"]
-    kinds = content.cohort.layers.set_index("layer")["kind"]
-    mutated = [name for name in layers if kinds[name] == "mutation"]
-    offsets = [
-        f"{layer_label(name)} {layer['offset']:.3g}" for name, layer in layers.items() if name not in mutated
-    ]
-    opening = f"Outlier gene set analysis followed Ochs et al. {cite('ochs')}."
-    if options["caller"] == "fence":
-        rule = (
-            "lay more than one interquartile range beyond the nearer "
-            f"quartile of all samples {cite('tibshirani')}"
+    def _checks(self, cite: Citations) -> str:
+        comparison, sweep = self.content.comparison, self.content.sweep
+        return sentences(
+            comparison is not None
+            and "The rank caller with and without offsets was compared with that of Tibshirani and Hastie "
+            f"{cite('tibshirani')}.",
+            sweep is not None
+            and f"The published analysis was repeated for "
+            f"{counted(len(sweep.settings), 'setting')} of the offsets.",
         )
-    else:
-        most = f"all but at most {100 * options['alpha']:g}% of" if options["alpha"] else "all"
-        rule = f"lay beyond {most} the controls by more than an offset ({joined(offsets)})"
-    return sentences(
-        opening,
-        bool(offsets) and f"A case's value was called an outlier if it {rule}.",
-        bool(mutated) and "Every mutation counted as a call, in both directions.",
-        f"Activation was defined as {describe_activation(outliers)}, and silencing as the reverse.",
-        options["once_per_patient"] and "A gene counted at most once in each patient.",
-        options["complete_genes"]
-        and f"Only the {outliers.facts['n_genes']:,} genes complete in every layer were used.",
-        options["shared_samples"] and "Only samples measured on every layer were used.",
-    )
-
-
-def describe_activation(outliers: OutlierResult) -> str:
-    moves = {"up": "high {}", "down": "low {}", "either": "any {} call"}
-    layers = outliers.facts["layers"].items()
-    return joined((moves[layer["direction"]].format(layer_label(name)) for name, layer in layers), "or")
-
-
-def _set_tests(outliers: OutlierResult, cite: Citations) -> str:
-    tested = f"Each of the {counted(outliers.facts['n_tested'], 'set')} with at least 5 measured genes"
-    permutations = outliers.options["permutations"]
-    if follows_paper(outliers):
-        return (
-            f"{tested} was tested by a one-sided Mann-Whitney test of its genes' outlier counts against "
-            "those of all other genes, and reported at a Bonferroni-adjusted p of at most 0.05 within each "
-            "direction. This test treats genes as independent, and does not hold its nominal error rate."
-        )
-    if not permutations:
-        return f"{tested} was ranked by a Mann-Whitney test of outlier counts. No significance was assessed."
-    return (
-        f"Unlike in that paper, {tested[0].lower()}{tested[1:]} was tested with three statistics: each "
-        "sample's burden of outliers called without the labels, the standardised outlier counts, and the "
-        f"mean shift. P-values came from {counted(permutations, 'label permutation')}, with a "
-        f"maximum-statistic adjustment over sets, directions and statistics {cite('westfall')}, and "
-        f"q-values from the Benjamini-Hochberg procedure {cite('benjamini')}. Each set was also compared "
-        f"with random sets matched on size and layer coverage. {FINDING_RULE}"
-    )
-
-
-def _checks(content: ReportContent, cite: Citations) -> str:
-    return sentences(
-        content.comparison is not None
-        and "The rank caller with and without offsets was compared with that of Tibshirani and Hastie "
-        f"{cite('tibshirani')}.",
-        content.sweep is not None
-        and "The published analysis was repeated for "
-        f"{counted(len(content.sweep.settings), 'setting')} of the offsets.",
-    )

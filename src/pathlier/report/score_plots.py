@@ -1,0 +1,73 @@
+"""Each pathway's score in each sample, and the outcome, packed for assets/score_plot.js."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pathlier.data.arrays import Array, Floats
+from pathlier.plots.groups import outcome_groups
+from pathlier.plots.wording import joined, printable
+from pathlier.report.content import ReportContent
+from pathlier.report.evidence import score_name
+from pathlier.report.pathway_rows import PathwayRow
+from pathlier.report.phrases import capitalised, sentences
+
+_STEPS = 60
+_MIDDLE = 128
+
+
+class PackedScores(NamedTuple):
+    """Scores as bytes.
+
+    Attributes:
+        codes: Distinct scores x samples. 0 is no score. A code above `middle` is a score above the median.
+        scales: For each pathway row, its `row` of `codes`, and the `median`, `step` and `middle` that turn a
+            code back into a score. None where it has no score.
+    """
+
+    codes: Array
+    scales: list[dict[str, Any] | None]
+
+
+def outcome_data(content: ReportContent) -> dict[str, Any]:
+    """Each sample's `group`, and its `time` and `event` or its `value` where the outcome has them."""
+    samples, outcome = content.cohort.samples, content.cohort.outcome
+    groups = outcome_groups(content.cohort.response())
+    ignored = [*outcome["adjust"], *outcome["strata"]]
+    return {
+        "group": groups.codes.tolist(),
+        "groups": [
+            {"name": printable(name), "colour": colour}
+            for name, colour in zip(groups.names, groups.colours, strict=True)
+        ],
+        **{
+            name: samples[name].astype(float).tolist()
+            for name in ("time", "event", "value")
+            if name in samples
+        },
+        "axis": printable(content.run["contrast"].get("time") or outcome["label"]),
+        "caveat": sentences(bool(ignored) and f"Unlike the tests, the picture ignores {joined(ignored)}."),
+    }
+
+
+def packed_scores(content: ReportContent, rows: list[PathwayRow]) -> PackedScores:
+    distinct: dict[bytes, int] = {}
+    scales: list[dict[str, Any] | None] = []
+    for row, scores in zip(rows, _scores(content, rows), strict=True):
+        known = scores[~np.isnan(scores)]
+        if not len(known):
+            scales.append(None)
+            continue
+        median, step = float(np.median(known)), float(np.ptp(known)) / _STEPS or 1e-6
+        codes = np.nan_to_num(np.ceil((scores - median) / step) + _MIDDLE).astype(np.uint8)
+        place = distinct.setdefault(codes.tobytes(), len(distinct))
+        scale = {"median": float(f"{median:.4g}"), "step": float(f"{step:.4g}"), "middle": _MIDDLE}
+        scales.append({"row": place, "name": capitalised(score_name(row)), **scale})
+    return PackedScores(np.frombuffer(b"".join(distinct), np.uint8), scales)
+
+
+def _scores(content: ReportContent, rows: list[PathwayRow]) -> Floats:
+    """Rows x the study's samples."""
+    return np.full((len(rows), len(content.cohort.samples)), np.nan)
