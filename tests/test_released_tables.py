@@ -49,8 +49,10 @@ def tables(preset, design):
     return {name: getattr(getattr(study, name.split(".")[0]), name.split(".")[1]) for name in KEYS}
 
 
-@pytest.mark.parametrize("name", KEYS)
-@pytest.mark.parametrize(("preset", "design"), STUDIES)
+@pytest.mark.parametrize(
+    ("preset", "design", "name"),
+    [file.name.removesuffix(".tsv.gz").split(".", 2) for file in sorted(STORED.iterdir())],
+)
 def test_the_tables_are_those_of_the_first_release(preset, design, name):
     released = pd.read_csv(STORED / f"{preset}.{design}.{name}.tsv.gz", sep="\t").set_index(KEYS[name])
     today = tables(preset, design)[name].set_index(KEYS[name]).loc[released.index]

@@ -180,7 +180,8 @@ def test_shared_work_survives_the_trip_to_a_worker():
     splits = Splitting(some_splits(cohort, 2)[0], [], False)
     inputs = GraphInputs.of(cohort, build_design(cohort, CONTRAST), splits, GraphOptions())
     fits = [
-        each.graphs(np.arange(8)).fit(each.labels) for each in (inputs, pickle.loads(pickle.dumps(inputs)))
+        each.graphs(each.members(np.arange(8))).fit(each.labels)
+        for each in (inputs, pickle.loads(pickle.dumps(inputs)))
     ]
     np.testing.assert_array_equal(fits[0].scores, fits[1].scores)
 

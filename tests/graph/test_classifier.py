@@ -60,6 +60,14 @@ def test_it_can_be_tuned_in_a_pipeline():
     assert search.fit(X, np.where(IS_CASE, "late", "early")).best_score_ > 0.9
 
 
+def test_probabilities_are_calibrated_on_new_patients():
+    is_case = alternating(2000)
+    values = shift(noise(2000, sets=1, layers="a"), "a", is_case, 0.5)["a"].to_numpy().T
+    chances = GraphClassifier().fit(values[:600], is_case[:600]).predict_proba(values[600:])[:, 1]
+    for fifth in np.split(np.argsort(chances), 5):
+        assert is_case[600:][fifth].mean() == pytest.approx(chances[fifth].mean(), abs=0.08)
+
+
 def test_bad_input_gets_one_message():
     with pytest.raises(InputError, match="2 names for 16 columns"):
         GraphClassifier(["a", "b"]).fit(X, IS_CASE)

@@ -6,7 +6,7 @@ from pathlier import graph_analysis
 from pathlier.graph.intervals import Resampling, corrected_limits, gain_interval
 from tests.graph.cohorts import CONTRAST, alternating, cohort_of, gene_sets, noise, shift
 
-RESAMPLING = Resampling(3 / 7, (50, 50), (50, 50))
+RESAMPLING = Resampling(3 / 7, 50, np.array([2500]))
 
 
 def test_limits_are_those_of_the_corrected_resampled_t_test():

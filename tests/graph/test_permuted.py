@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
+from scipy.stats import skew
 
 from pathlier import graph_analysis
 from pathlier.data import Contrast, build_design
 from pathlier.graph.inputs import GraphInputs
 from pathlier.graph.options import GraphOptions
-from pathlier.graph.permuted import labelling_aucs
+from pathlier.graph.permuted import normal_scores
 from pathlier.graph.splitting import Splitting, plan_splits
+from pathlier.graph.statistics import statistic_of
 from pathlier.inference.permutations import permute
+from tests.graph import literal
 from tests.graph.cohorts import (
     CONTRAST,
     SET_SIZE,
@@ -22,11 +25,16 @@ from tests.graph.cohorts import (
 BY_BATCH = Contrast("group", "case", "control", strata="batch")
 
 
+def shuffled_set(cohort, design, splits, **options):
+    options = GraphOptions.resolve(**options)
+    inputs = GraphInputs.of(cohort, design, Splitting(splits, splits), options)
+    return statistic_of(inputs, 0).test(inputs.graphs(inputs.members(np.arange(SET_SIZE))), in_full=True)
+
+
 @pytest.mark.parametrize(
-    "options",
-    [{}, {"labels": "signs"}, {"laplacian": "plain"}, {"c": "auto", "weights": "auto"}, {"preset": "paper"}],
+    "options", [{"permuted_splits": 3}, {"c": "auto", "weights": "auto"}, {"preset": "paper"}]
 )
-def test_each_permutation_is_a_whole_analysis_of_the_permuted_labels(options):
+def test_each_refitted_permutation_is_a_whole_analysis_of_the_permuted_labels(options):
     frames, batch = noise(60), np.arange(60) // 30
     frames["b"] = frames["b"].iloc[:, 9:]
     cohort = cohort_of(frames, alternating(60), batch=batch)
@@ -34,12 +42,8 @@ def test_each_permutation_is_a_whole_analysis_of_the_permuted_labels(options):
     splits, _ = some_splits(cohort, 3)
     splits[0] = splits[0]._replace(train=splits[0].train[4:])  # some samples on neither side
     named = [(design.samples[train], design.samples[test]) for train, test in splits]
-    labellings = design.is_case[permute(design, 3, seed=0)]
-    inputs = GraphInputs.of(
-        cohort, design, Splitting(splits, splits, False), GraphOptions.resolve(splits=3, **options)
-    )
-    (ours,) = labelling_aucs(inputs, [np.arange(SET_SIZE)], labellings, jobs=1)
-    for labels, auc in zip(labellings, ours, strict=True):
+    (ours,) = shuffled_set(cohort, design, splits, permutations=3, **options)[1].concordances
+    for labels, auc in zip(design.is_case[permute(design, 3, seed=0)], ours[1:], strict=True):
         relabelled = cohort_of(frames, labels, batch=batch)
         rerun = graph_analysis(
             relabelled, BY_BATCH, gene_sets(1), splits=named, permutations=0, random_sets=0, **options
@@ -47,13 +51,36 @@ def test_each_permutation_is_a_whole_analysis_of_the_permuted_labels(options):
         assert auc == pytest.approx(rerun.pathways["auc"][0], abs=1e-9)
 
 
-def test_permutations_in_several_blocks_give_the_p_value_of_the_reported_auc():
+def test_the_default_statistic_is_the_literal_one_under_every_permutation():
+    frames, is_case = noise(300), np.arange(300) % 3 == 0
+    cohort = cohort_of(frames, is_case)
+    design = build_design(cohort, CONTRAST)
+    standing, shuffled = shuffled_set(cohort, design, some_splits(cohort, 1)[0], permutations=2000)
+    edges = sum(
+        np.eye(300) - literal.sparse_laplacian(frame.to_numpy()[:SET_SIZE]) for frame in frames.values()
+    )
+    labellings = np.vstack([is_case, is_case[permute(design, 2000, seed=0)]])
+    residuals = labellings - is_case.mean()
+    assert np.corrcoef(np.vecdot(residuals @ edges, residuals), shuffled.strengths[0])[0, 1] > 0.99999
+    assert [shuffled.strengths.mean(), shuffled.strengths.std()] == pytest.approx([0, 1], abs=0.06)
+    for labels, auc in zip(labellings[:3], shuffled.concordances[0], strict=False):
+        left_out = [edges[i] @ literal.balanced(labels, np.delete(np.arange(300), i)) for i in range(300)]
+        assert auc == pytest.approx(literal.pair_auc(np.array(left_out), labels), abs=1e-4)
+    assert standing.strength[0] == pytest.approx(shuffled.strengths[0, 0], abs=1e-4)
+
+
+def test_nulls_with_long_and_short_tails_get_one_scale():
+    strengths = np.random.default_rng(0).chisquare([[2], [50]], (2, 20_000))
+    scores = normal_scores(strengths)
+    np.testing.assert_allclose(np.quantile(scores, 0.999, axis=1), 3.09, atol=0.15)
+    np.testing.assert_allclose(skew(scores, axis=1), 0, atol=0.25)
+
+
+def test_the_null_table_holds_every_permutation():
     cohort = cohort_of(noise(), alternating(40))
     result = graph_analysis(cohort, CONTRAST, gene_sets(), permutations=1500, splits=10, random_sets=0)
-    table = result.pathways
-    np.testing.assert_allclose(table["statistic"], table["auc"], atol=1e-9)
-    np.testing.assert_allclose(table["auc_null"], 0.5, atol=0.015)
-    assert (table["p_adjusted"] >= table["p_value"]).all()
+    np.testing.assert_allclose(result.pathways["auc_null"], 0.5, atol=0.03)
+    assert (result.pathways["p_adjusted"] >= result.pathways["p_value"]).all()
     assert (result.null.groupby("pathway")["permutations"].sum() == 1500).all()
 
 
@@ -77,7 +104,7 @@ def test_p_values_are_uniform_and_findings_rare_without_an_effect():
 
 def test_a_small_class_is_tested_on_splits_that_any_labelling_would_get():
     designs = [build_design(cohort_of(noise(), np.arange(40) % 10 == k), CONTRAST) for k in (0, 3)]
-    first, second = (plan_splits(design, GraphOptions(), 0, None) for design in designs)
+    first, second = (plan_splits(design, GraphOptions(c="auto"), 0, None) for design in designs)
     np.testing.assert_array_equal([test for _, test in first.permuted], [test for _, test in second.permuted])
     assert all(designs[0].is_case[test].sum() == 1 for _, test in first.scored)
 
@@ -104,7 +131,9 @@ def test_a_batch_that_is_tied_to_the_label_does_not_predict():
     assert naive.pathways["auc"].min() > 0.7
     assert stratified.pathways["p_adjusted"].min() > 0.05
     assert stratified.pathways["auc_null"].between(0.45, 0.55).all()
-    assert any("explain 36% of the label" in note for note in stratified.notes)
+    assert {note.code: note.values for note in stratified.notes}["design_explains_outcome"] == pytest.approx(
+        {"share": 0.36}
+    )
 
 
 def test_lacking_a_layer_does_not_predict():

@@ -46,11 +46,11 @@ def test_extreme_weights_lose_no_precision(c):
     cohort = cohort_of(frames, is_case)
     ((train, test),), named = some_splits(cohort, 1)
     table = graph_analysis(
-        cohort, CONTRAST, gene_sets(1), splits=named, c=c, permutations=1, random_sets=0
+        cohort, CONTRAST, gene_sets(1), splits=named, c=c, permutations=0, random_sets=0
     ).pathways
     operator = literal.operator([literal.sparse_laplacian(frames["a"].to_numpy()[:SET_SIZE])], [c])
     expected = literal.pair_auc((operator @ literal.balanced(is_case, train))[test], is_case[test])
-    assert table.loc[0, ["auc", "statistic"]].tolist() == pytest.approx([expected] * 2, abs=5e-4)
+    assert table.loc[0, "auc"] == pytest.approx(expected, abs=5e-4)
 
 
 def test_a_held_out_score_is_that_of_a_refit_without_the_patient():
@@ -58,10 +58,10 @@ def test_a_held_out_score_is_that_of_a_refit_without_the_patient():
     cohort = cohort_of(frames, is_case, patient=np.arange(30) // 2)
     design = replace(build_design(cohort, CONTRAST), patients=np.arange(30) // 2)
     train = np.arange(4, 26)
-    inputs = GraphInputs.of(
-        cohort, design, Splitting([Split(train, np.r_[0:4, 26:30])], [], False), GraphOptions()
+    inputs = GraphInputs.of(cohort, design, Splitting([Split(train, np.r_[0:4, 26:30])], []), GraphOptions())
+    held_out = (
+        inputs.graphs(inputs.members(np.arange(SET_SIZE))).fit(inputs.labels, hold_out=True).held_out[0]
     )
-    held_out = inputs.graphs(np.arange(SET_SIZE)).fit(inputs.labels, hold_out=True).held_out[0]
     laplacians = [literal.sparse_laplacian(frame.to_numpy()[:SET_SIZE]) for frame in frames.values()]
     operator = literal.operator(laplacians, [0.5, 0.5])
     expected = [operator[i] @ literal.balanced(is_case, train[train // 2 != i // 2]) for i in range(30)]

@@ -26,7 +26,7 @@ def test_one_strong_pathway_is_a_finding_and_not_genome_wide():
     result = graph_analysis(cohort, CONTRAST, gene_sets(1), **QUICK)
     row = result.pathways.iloc[0]
     assert row["significant"]
-    assert row["p_specific"] == 1 / 201
+    assert row["p_specific"] == 1 / (1 + result.options["random_sets"])
     assert abs(row["auc_random"] - 0.5) < 0.08
     assert not result.facts["genome_wide"]
 
@@ -37,4 +37,4 @@ def test_a_perfect_auc_is_not_specific_where_random_sets_are_perfect_too():
     sets = {f"first{size}": cohort.genes[:size] for size in (5, 7, 10, 14)}
     table = graph_analysis(cohort, CONTRAST, sets, **QUICK).pathways
     assert (table["auc"] == 1).any()
-    assert table["p_specific"].min() > 0.2
+    assert (table["q_specific"] == 1).all()

@@ -1,8 +1,8 @@
-"""Which pathways predict the group, and whether combining layers helps."""
+"""Which pathways predict the outcome, and whether combining layers helps."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Number
 from typing import TYPE_CHECKING, Any
@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pathlier.data import Cohort, Contrast, Design, GeneSets, GeneSetsLike, Preset, build_design
-from pathlier.data.arrays import Ints
+from pathlier.data import Cohort, Design, GeneSets, GeneSetsLike, Outcome, Preset, build_design
 from pathlier.data.gene_sets import MIN_SET_SIZE
 from pathlier.errors import InputError, listing, suggestion
-from pathlier.graph.inputs import GraphInputs
-from pathlier.graph.notes import summarise
+from pathlier.graph.combined import Vote, combined_model
+from pathlier.graph.inputs import GraphInputs, Members
+from pathlier.graph.notes import graph_facts, graph_notes
 from pathlier.graph.options import GraphOptions
-from pathlier.graph.patient_tables import patient_tables
-from pathlier.graph.performance import Performance, measure_pathways
-from pathlier.graph.permuted import BINS, permutation_test
+from pathlier.graph.patient_tables import ShownPathway, patient_tables
+from pathlier.graph.performance import Performances, measure_pathways
 from pathlier.graph.propagation import SIMILARITIES
-from pathlier.graph.ranking import ranked_table, tested_table
+from pathlier.graph.ranking import ranked_table, target_rows, tested_columns
 from pathlier.graph.result import GraphResult
-from pathlier.graph.specificity import random_set_test
+from pathlier.graph.specificity import RandomPool, Specificity, stacked
 from pathlier.graph.splitting import plan_splits, remaining_splits
+from pathlier.graph.statistics import statistic_of
 from pathlier.inference.exchangeable import testable
 from pathlier.inference.splits import given_splits
 from pathlier.memory import require_memory
@@ -36,12 +36,13 @@ if TYPE_CHECKING:
 NamedSplits = Iterable[tuple[Iterable[str], Iterable[str]]]
 
 DETAILED_PATHWAYS = 10
-_RESERVED_NAMES = {"lci", "random", "null", "low", "high"}  # auc_<layer> would be another column's name
+# auc_<layer> would be another column's name.
+_RESERVED_NAMES = {"lci", "random", "null", "low", "high", "covariates", "with_covariates"}
 
 
 def graph_analysis(
     cohort: Cohort,
-    contrast: Contrast,
+    contrast: Outcome | Design,
     gene_sets: GeneSetsLike,
     *,
     preset: Preset = "default",
@@ -51,16 +52,17 @@ def graph_analysis(
     jobs: Jobs = None,
     **options: Any,
 ) -> GraphResult:
-    """Rank pathways by how well labels spread over their patient graphs predict held-out patients.
+    """Rank pathways by how well the outcome, spread over their patient graphs, predicts held-out patients.
 
     Args:
+        contrast: A `Contrast`, `Survival`, `Classes` or `Continuous`.
         preset: "paper" is the method of Dellinger et al. as published.
-        permutations: Label permutations, 0 for none. By default 1,000, and none under "paper".
+        permutations: Permutations of the outcome, 0 for none. By default 1,000, and none under "paper".
         splits: How many random splits, or the splits themselves as `(train_ids, test_ids)`.
         jobs: A number of threads, a Dask client, or None for every core. It does not change the result.
         options: Any other field of `GraphOptions`, such as `c="auto"` or `details=[pathway]`.
     """
-    sets, design = GeneSets.of(gene_sets), _layers_by_name(build_design(cohort, contrast))
+    sets, design = GeneSets.of(gene_sets), _layers_by_name(build_design(cohort, contrast, preset))
     own_splits = (
         None if splits is None or isinstance(splits, Number | int | str) else given_splits(design, splits)
     )
@@ -73,11 +75,15 @@ def graph_analysis(
     check_options(cohort, design, sets, chosen)
     needed = estimate_memory(cohort, design, sets, chosen, thread_count(jobs))
     require_memory(needed, "The graph analysis", "Use fewer jobs, splits or samples.")
+    if chosen.random_sets == "auto":
+        chosen = chosen.model_copy(update={"random_sets": _affordable_random_sets(design, chosen)})
+    in_force = {"preset": preset, "seed": int(seed), **chosen.model_dump(mode="json")}
+    if chosen.significance == "paper" and not chosen.permutations:  # that rule has no use for them
+        chosen = chosen.model_copy(update={"random_sets": 0})
     with single_threaded_blas():
         inputs = GraphInputs.of(cohort, design, plan_splits(design, chosen, seed, own_splits), chosen)
-        result = _analyse(inputs, *_match_genes(inputs, sets, cohort.genes), seed, jobs)
-    in_force = {"preset": preset, "seed": int(seed), **chosen.model_dump(mode="json")}
-    return replace(result, options=in_force, facts=result.facts | {"given_splits": own_splits is not None})
+        result = _analyse(inputs, *match_genes(inputs, sets, cohort.genes), seed, jobs)
+    return replace(result, options=in_force)
 
 
 def check_options(cohort: Cohort, design: Design, gene_sets: GeneSets, options: GraphOptions) -> None:
@@ -89,14 +95,18 @@ def check_options(cohort: Cohort, design: Design, gene_sets: GeneSets, options: 
         raise InputError(
             f"The layer name {listing(clashes)} clashes with a column of the results. Rename it."
         )
-    for name, patients in zip(
-        (design.case_name, design.control_name), design.patients_per_class(), strict=True
-    ):
-        if patients < 2:
-            raise InputError(
-                f"All samples of {name!r} come from one patient, who cannot be both trained on and tested. "
-                "Add patients, or check the patient column."
-            )
+    is_plain = design.has_controls and not design.covariates.size
+    if not is_plain and (options.labels == "signs" or options.significance == "paper"):
+        raise InputError(
+            "labels='signs' and significance='paper' need two groups and no covariates. Leave them out."
+        )
+    for target, pairs in zip(design.response.targets, design.pairs, strict=True):
+        for side in (pairs.observed & (pairs.levels > pairs.levels.min()), pairs.levels < pairs.levels.max()):
+            if len(np.unique(design.patients[side])) == 1:
+                raise InputError(
+                    f"One side of {target.name!r} against the others comes from one patient, who cannot be "
+                    "both trained on and tested. Add patients, or check the patient column."
+                )
 
 
 def estimate_memory(
@@ -104,23 +114,24 @@ def estimate_memory(
 ) -> int:
     """Bytes needed beyond the cohort itself."""
     n, layers, width = len(design), len(design.layers), np.dtype(options.precision).itemsize
+    targets, genes = (
+        len(design.response.targets),
+        [len(cohort.layer(name).features) for name in design.layers],
+    )
     networks = layers * (len(SIMILARITIES) if options.similarity == "auto" else 1)
-    matrices = networks + (layers if options.weights == "optimised" else 0) + 4
+    matrices = networks + (2 * layers if options.weights == "optimised" else 0) + 2
+    rows, labellings = targets * options.splits, targets * options.permutations
     largest_set = min(max(map(len, gene_sets.values())), len(cohort.genes))
-    labels = max(options.splits, 1280 if options.is_learned and options.permutations else 0)
-    per_thread = n * (matrices * n * width + 32 * layers * largest_set + 64 * layers * labels + 16_000)
-    permutations = options.permutations * (6 * n + 4 * options.splits * (design.strata.max() + layers + 3))
-    results = len(gene_sets) * (8 * layers * options.splits + 4_000)
-    return int(threads * per_thread + permutations + results + 100 * (layers + 1) * options.splits * n)
-
-
-def _layers_by_name(design: Design) -> Design:
-    return replace(
-        design, layers=tuple(sorted(design.layers)), measured=design.measured[np.argsort(design.layers)]
+    per_thread = matrices * n * width + 16 * layers * largest_set + 100 * layers * rows + 64 * labellings
+    refitted = (5 if options.permuted_splits == "auto" else options.permuted_splits) * options.is_refitted
+    shared = (width + 1) * (sum(genes) + 2 * max(genes)) + labellings * (width + 8 + 20 * refitted)
+    per_set = targets * (16 * n + 8 * layers * options.splits + 4_000) + 40_000
+    return int(
+        n * (threads * per_thread + shared + 60 * (layers + 1) * rows) + (len(gene_sets) + 100) * per_set
     )
 
 
-def _match_genes(inputs: GraphInputs, sets: GeneSets, genes: pd.Index) -> tuple[pd.DataFrame, csr_array]:
+def match_genes(inputs: GraphInputs, sets: GeneSets, genes: pd.Index) -> tuple[pd.DataFrame, csr_array]:
     """Every set with its gene counts, in name order, and the membership of those that can be tested."""
     names = sorted(sets)
     membership = sets.membership(genes)[pd.Index(list(sets)).get_indexer(pd.Index(names))]
@@ -128,8 +139,13 @@ def _match_genes(inputs: GraphInputs, sets: GeneSets, genes: pd.Index) -> tuple[
     totals, *by_layer = (
         membership @ np.vstack([coverage.any(axis=0), coverage]).T.astype(np.float32)
     ).T.astype(int)
-    listed = pd.DataFrame({"pathway": names, "n_genes": totals})
-    listed["tested"] = (totals >= MIN_SET_SIZE) & (np.max(by_layer, axis=0) >= least)
+    reasons = {
+        f"under {MIN_SET_SIZE} of its genes were measured": membership.sum(axis=1) < MIN_SET_SIZE,
+        f"under {MIN_SET_SIZE} of its genes vary among these samples": totals < MIN_SET_SIZE,
+        f"no layer has {least} of its genes": np.max(by_layer, axis=0) < least,
+    }
+    reason = np.select(list(reasons.values()), list(reasons), "")
+    listed = pd.DataFrame({"pathway": names, "n_genes": totals, "tested": reason == "", "reason": reason})
     for layer, counts in zip(inputs.design.layers, by_layer, strict=True):
         listed[f"n_genes_{layer}"] = counts
     wanted = listed[listed["pathway"].isin(inputs.options.details) & ~listed["tested"]]
@@ -141,62 +157,69 @@ def _match_genes(inputs: GraphInputs, sets: GeneSets, genes: pd.Index) -> tuple[
     return listed, membership[np.flatnonzero(listed["tested"])]
 
 
+def _affordable_random_sets(design: Design, options: GraphOptions) -> int:
+    """More draws make findings steadier between seeds, and in a small cohort they cost little."""
+    return 200 if options.is_refitted else int(np.clip(round(200_000 / design.measured.size, -2), 200, 2000))
+
+
+def _layers_by_name(design: Design) -> Design:
+    return replace(
+        design, layers=tuple(sorted(design.layers)), measured=design.measured[np.argsort(design.layers)]
+    )
+
+
 def _analyse(
     inputs: GraphInputs, listed: pd.DataFrame, membership: csr_array, seed: int, jobs: Jobs
 ) -> GraphResult:
     options, names = inputs.options, listed.loc[listed["tested"], "pathway"].tolist()
-    if np.isnan(inputs.labels.pairs).all():
+    shape = len(names), inputs.labels.shape[0]
+    if not inputs.labels.is_scored.reshape(shape[1], -1).any(axis=1).all():
         raise InputError(
-            "No split has both classes on both sides. Add patients, or give the splits yourself."
+            "No split has patients to compare on both sides. Add patients, use fewer strata, or give the "
+            "splits yourself."
         )
-    gene_sets = np.split(membership.indices, membership.indptr[1:-1])
-    performances, model = measure_pathways(inputs, gene_sets, jobs)
-    aucs = np.array([each.auc[0, 0] for each in performances])
-    # The paper's rule has no use for random sets, so with it they come only with the permutations.
-    draws = options.random_sets if options.permutations or options.significance == "calibrated" else 0
-    random = random_set_test(inputs, membership, aucs, draws, seed, jobs)
-    permuted = permutation_test(inputs, gene_sets, seed, jobs)
-    tested = tested_table(performances, permuted, random, inputs.design.layers, options)
-    pathways = ranked_table(listed, tested, options)
+    sets = [inputs.members(genes) for genes in np.split(membership.indices, membership.indptr[1:-1])]
+    statistic = statistic_of(inputs, seed)
+    performances = measure_pathways(inputs, statistic, sets, jobs)
+    permuted, p_adjusted = performances.null.table(shape)
+    count = int(options.random_sets)
+    pool = RandomPool(inputs, statistic, membership, count, seed, jobs) if count else None
+    random = pool.compare(stacked(performances.standings)) if pool else Specificity.blank(shape)
+    tested = tested_columns(inputs, performances, permuted, p_adjusted, random)
+    pathways = ranked_table(inputs, listed, tested)
 
-    position_of = {name: position for position, name in enumerate(names)}
-    best = pathways.loc[pathways["tested"], "pathway"].head(DETAILED_PATHWAYS)
-    shown = {name: position_of[name] for name in [*best, *options.details]}
-    requests = [(name, gene_sets[position]) for name, position in shown.items()]
-    details = run_chunks(patient_tables, inputs, requests, jobs=jobs, label="Pathway details")
-    scores, edges, roc = (pd.concat(tables, ignore_index=True) for tables in zip(*details, strict=True))
-    combined, contributions = model.tables(inputs, names)
-    facts, notes = summarise(inputs, pathways, permuted, random)
+    best = pathways.loc[pathways["tested"], "pathway"].unique()[:DETAILED_PATHWAYS]
+    shown = [
+        ShownPathway(names[row], sets[row], pool.concordances(row) if pool else np.empty((shape[1], 0)))
+        for row in map(names.index, dict.fromkeys([*best, *options.details]))
+    ]
+    parts = run_chunks(patient_tables, (inputs, statistic), shown, jobs=jobs, label="Pathway details")
+    tables = {name: pd.concat([part[name] for part in parts], ignore_index=True) for name in parts[0]}
+    tables |= _combined_tables(inputs, performances.vote, names, sets)
+    facts = graph_facts(inputs, listed, tested, random.strength - permuted.critical)
     return GraphResult(
         pathways=pathways,
-        scores=scores,
-        edges=edges,
-        roc=roc,
-        null=_null_table(shown, permuted.histograms, random.histograms),
-        combined=combined,
-        contributions=contributions,
+        **tables,  # type: ignore[arg-type]
         choices=_choice_table(inputs, names, performances),
         facts=facts,
-        notes=notes,
+        notes=tuple(graph_notes(inputs, listed, facts)),
     )
 
 
-def _null_table(shown: Mapping[str, int], permuted: Ints, random: Ints) -> pd.DataFrame:
-    positions = list(shown.values())
-    table = pd.DataFrame(
-        {
-            "pathway": np.repeat(list(shown), BINS),
-            "auc": np.tile((np.arange(BINS) + 0.5) / BINS, len(shown)),
-            "permutations": permuted[positions].ravel(),
-            "random_sets": random[positions].ravel(),
-        }
-    )
-    return table[table["permutations"] + table["random_sets"] > 0].reset_index(drop=True)
+def _combined_tables(
+    inputs: GraphInputs, vote: Vote, names: Sequence[str], sets: Sequence[Members]
+) -> dict[str, pd.DataFrame]:
+    columns, shares = combined_model(inputs, vote, sets)
+    contributions = target_rows(inputs.design, shares, names if inputs.options.combined else [])
+    return {
+        "combined": target_rows(inputs.design, columns).head(len(contributions)),
+        "contributions": contributions.sort_values(
+            "contribution", ascending=False, kind="stable", ignore_index=True
+        ),
+    }
 
 
-def _choice_table(
-    inputs: GraphInputs, names: Sequence[str], performances: Sequence[Performance]
-) -> pd.DataFrame:
+def _choice_table(inputs: GraphInputs, names: Sequence[str], performances: Performances) -> pd.DataFrame:
     rows = [
         (
             name,
@@ -205,8 +228,8 @@ def _choice_table(
             ", ".join(inputs.design.layers[k] for k in setting.layers),
             wins,
         )
-        for name, performance in zip(names, performances, strict=True)
-        for setting, wins in performance.choices.most_common()
+        for name, choices in zip(names, performances.choices, strict=True)
+        for setting, wins in choices.most_common()
         if inputs.options.is_tuned
     ]
     return pd.DataFrame(rows, columns=["pathway", "similarity", "c", "layers", "splits"])

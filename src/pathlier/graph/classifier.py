@@ -9,13 +9,16 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.optimize import minimize_scalar
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pathlier.data import Design, Preset
-from pathlier.data.arrays import Array, Floats
+from pathlier.data.arrays import Array, Bools, Floats
 from pathlier.errors import InputError
+from pathlier.graph.calls import Caller
 from pathlier.graph.labels import SplitLabels
 from pathlier.graph.options import GraphOptions
 from pathlier.graph.profiles import GeneScale, Profiles
@@ -103,6 +106,14 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: ArrayLike) -> Array:
         return self._classes_of(self.decision_function(X))
 
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Samples x `classes_`: each class's probability, supposing that both are equally common.
+
+        It is a logistic curve through the threshold, fitted to the training patients' held-out scores.
+        """
+        chances = expit(self.decision_function(X) * self._slope)
+        return np.column_stack([1 - chances, chances])
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
@@ -134,9 +145,9 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             layers=tuple(self._columns),
             measured=np.array([each.present for each in profiles]),
         )
-        labels = SplitLabels(
-            design, [Split(np.arange(labelled), np.arange(labelled, len(values)))], self._options
-        )
+        split = Split(np.arange(labelled), np.arange(labelled, len(values)))
+        gaps = design.measured[~design.measured.all(axis=1)].T.astype(np.float64)
+        labels = SplitLabels(design, [split], self._options, gaps)
         graphs = PathwayGraphs(profiles, self._options)
         fit = graphs.fit(labels, hold_out=True)
         self.similarity_, self.c_, fused = fit.settings[fit.chosen[0]]
@@ -145,8 +156,9 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         self._networks = {design.layers[k]: graphs.network(self.similarity_, k) for k in fused}
         self._scores = fit.scores[0].astype(np.float64)
-        threshold, side = labels.decision(fit.for_calls(self._options))
+        threshold, side = Caller(labels, design.is_case, self._options).decision(fit.for_calls(self._options))
         self._threshold, self._side = float(threshold[0]), float(side[0])
+        self._slope = _platt_slope((fit.held_out[0, :labelled] - self._threshold) * self._side, codes == 1)
         self.transduction_scores_ = (self._scores[labelled:] - self._threshold) * self._side
 
     def _profiles(self, values: Floats) -> list[Profiles]:
@@ -164,6 +176,18 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _classes_of(self, decisions: Floats) -> Array:
         classes: Array = self.classes_[(decisions >= 0).astype(np.intp)]
         return classes
+
+
+def _platt_slope(decisions: Floats, is_case: Bools) -> float:
+    """Platt's targets fall short of 0 and 1, which keeps the slope finite where the classes separate."""
+    spread = float(np.sqrt(np.mean(decisions**2))) or 1.0
+    sizes = np.where(is_case, is_case.sum(), (~is_case).sum())
+    leads = np.where(is_case, decisions, -decisions).astype(np.float64) / spread
+
+    def loss(slope: float) -> float:
+        return float(((np.logaddexp(0, -slope * leads) + slope * leads / (sizes + 2)) / sizes).sum())
+
+    return float(minimize_scalar(loss, bounds=(1e-3, 100), method="bounded").x) / spread
 
 
 def _patient_codes(groups: ArrayLike | None, labelled: int, total: int) -> Array:

@@ -1,54 +1,74 @@
-"""Labellings to learn from and to be scored on. A row is one labelling on one split, and is one row."""
+"""The labels that spread over a graph in each split, and how well the scores order the test patients."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from pathlier.data import Design
+from pathlier.data import ComparablePairs, Design
 from pathlier.data.arrays import Bools, Floats, Ints
-from pathlier.graph.concordance import pair_wins
+from pathlier.data.outcomes.base import Target
+from pathlier.data.outcomes.regression import linear_fit
 from pathlier.graph.options import GraphOptions
+from pathlier.inference.concordance import pair_wins
 from pathlier.inference.splits import Split
 
 
-def nuisance(design: Design, layer: int | None) -> Floats:
-    """Samples x indicators of what must not predict the class: the stratum, and which layers were measured.
+class Tally(NamedTuple):
+    """... x samples: each sample's pairs that the scores put in the right order, and all its pairs."""
 
-    Patients who share a batch, or who lack the same layer, are neighbours whatever their biology.
-    """
-    strata = design.strata[:, None] == np.unique(design.strata)
-    partial = design.measured[~design.measured.all(axis=1)] if layer is None else design.measured[:0]
-    return np.hstack([strata, partial.T]).astype(np.float64)
+    wins: Floats
+    counts: Floats
 
+    @classmethod
+    def of(cls, scores: Floats, pairs: Sequence[ComparablePairs]) -> Tally:
+        """`scores` is targets x ... x samples. Identical patients tie, whatever the solver's last digits."""
+        # In double precision a Gaussian kernel's scores span hundreds of orders of magnitude.
+        largest = np.fmax.reduce(np.abs(scores), axis=None, initial=0)
+        tolerance = (4e-6 * float(largest), 0.0) if scores.dtype == np.float32 else (0.0, 3e-12)
+        wins, counts = zip(
+            *(pair_wins(*each, tolerance) for each in zip(scores, pairs, strict=True)), strict=True
+        )
+        return cls(np.array(wins), np.array(counts))
 
-def label_offsets(indicators: Floats, train: Ints, labellings: Bools, options: GraphOptions) -> Floats:
-    """Labellings x indicators, such that a training label is is_case - offsets @ indicators.
+    @property
+    def concordance(self) -> Floats:
+        """NaN where no pair was compared."""
+        counts = self.counts.sum(axis=-1)
+        value: Floats = self.wins.sum(axis=-1) / np.where(counts > 0, counts, np.nan)
+        return value
 
-    With one stratum and complete layers, the balanced offset is the share of cases.
-    """
-    if options.labels == "signs":
-        halves = np.linalg.pinv(indicators[train]).sum(axis=1) / 2
-        return np.tile(halves, (len(labellings), 1))
-    return labellings[:, train] @ np.linalg.pinv(indicators[train], rtol=1e-10).T
+    def pooled(self) -> Tally:
+        """Summed over the splits, which are the axis before the samples."""
+        return Tally(self.wins.sum(axis=-2), self.counts.sum(axis=-2))
 
-
-def pair_counts(labellings: Bools, split: Split) -> Floats:
-    """Each labelling's case-control pairs in the test set, or NaN if either side lacks a class."""
-    cases = [labellings[:, side].sum(axis=1) for side in split]
-    train, test = (count * (len(side) - count) for count, side in zip(cases, split, strict=True))
-    return np.where((train > 0) & (test > 0), test, np.nan)
+    def influence(self, patients: Ints) -> Floats:
+        """Targets x patients: how far each moves the concordance. Its norm is the jackknife's error."""
+        shares = (
+            (self.wins - self.concordance[:, None] * self.counts)
+            * 2
+            / self.counts.sum(axis=1)[:, None].clip(1)
+        )
+        return np.array([np.bincount(patients, row) for row in shares], np.float32)
 
 
 class SplitLabels:
-    """Every labelling on every split, split by split, for the integration or for the samples of one layer.
+    """A row for each target and split, target by target.
+
+    Args:
+        gaps: Samples x indicators of which layers or genes were not measured. Patients who share a gap are
+            neighbours whatever their biology, so the labels are made to say nothing of it.
+        included: The samples to use, such as those of one layer. By default all.
+        targets: By default the design's own.
 
     Attributes:
-        is_case, train, test: Rows x samples.
-        values: Rows x samples: the y that spreads over the graph, 0 outside the training set.
-        pairs: The case-control pairs among each row's test samples, NaN where it cannot be scored.
+        train, test: Rows x samples.
+        values: Rows x samples: the y that spreads over the graph. It is computed from the training patients
+            alone, and is 0 for all others.
+        is_scored: Whether a row has pairs to compare on both sides of its split.
     """
 
     def __init__(
@@ -56,80 +76,60 @@ class SplitLabels:
         design: Design,
         splits: Sequence[Split],
         options: GraphOptions,
+        gaps: Floats,
         *,
-        layer: int | None = None,
-        labellings: Bools | None = None,
+        included: Bools | None = None,
+        targets: Sequence[Target] = (),
     ) -> None:
-        labellings = design.is_case[None] if labellings is None else labellings
-        included = np.ones(len(design), bool) if layer is None else design.measured[layer]
-        indicators, shape = nuisance(design, layer), (len(splits), *labellings.shape)
-        train, test, labels, pairs = np.zeros(shape, bool), np.zeros(shape, bool), np.zeros(shape), []
-        for index, sides in enumerate(splits):
-            split = Split(*(side[included[side]] for side in sides))
-            train[index][:, split.train] = test[index][:, split.test] = True
-            labels[index] = (
-                labellings - label_offsets(indicators, split.train, labellings, options) @ indicators.T
-            )
-            pairs.append(pair_counts(labellings, split))
-        self.train, self.test = train.reshape(-1, len(design)), test.reshape(-1, len(design))
-        # Twice the residual is +1 and -1 for signs. Rounding removes what least squares leaves of a zero.
-        self.values = (2 * labels * train).round(10).reshape(self.train.shape).astype(options.precision)
-        self.is_case, self.pairs = np.tile(labellings, (len(splits), 1)), np.concatenate(pairs)
-        self._patients, self._call_rule = design.patients, options.call_rule
+        targets = targets or design.response.targets
+        included = np.ones(len(design), bool) if included is None else included
+        self.patients, self.pairs = design.patients, compared_pairs(design, targets, options)
+        self.shape = len(targets), len(splits), len(design)
+        sides, values = np.zeros((2, *self.shape), bool), np.zeros(self.shape)
+        is_scored = np.zeros(self.shape[:2], bool)
+        for index, split in enumerate(splits):
+            train, test = (side[included[side]] for side in split)
+            sides[0][:, index, train] = sides[1][:, index, test] = True
+            is_scored[:, index] = [has_pairs(each, train) and has_pairs(each, test) for each in self.pairs]
+            if options.labels == "signs":
+                values[:, index, train] = [2.0 * each.observed[train] - 1 for each in self.pairs]
+            elif len(train):
+                # Twice the residual is +1 and -1 for two groups of equal size, as in the paper.
+                values[:, index, train] = 2 * residuals(design, targets, gaps, train)
+        self.train, self.test = sides.reshape(2, -1, len(design))
+        self.values = values.reshape(self.train.shape).astype(options.precision)
+        self.is_scored = is_scored.ravel()
+        self._hidden = np.where(self.test & self.is_scored[:, None], 0, np.nan).astype(options.precision)
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def aucs(self, scores: Floats) -> Floats:
-        """Each row's AUC on its test samples."""
-        tested = self._tested.pick(scores)
-        # Scores are sums of both signs, so their rounding error is that of somewhat larger numbers.
-        summed = 4 * np.abs(np.nan_to_num(tested)).max()
-        return pair_wins(tested, self._tested_cases, summed) / self.pairs
+    def tally(self, scores: Floats) -> Tally:
+        """Targets x splits x samples: the pairs among each row's test samples."""
+        return Tally.of((scores + self._hidden).reshape(self.shape), self.pairs)
 
-    def decision(self, scores: Floats) -> tuple[Floats, Floats]:
-        """Each row's threshold, and +1 or -1 for the side of it that is called a case."""
-        case, control = (picker.medians(scores) for picker in self._trained)
-        side = np.sign(case - control) if self._call_rule == "median" else np.ones(len(self))
-        return (case + control) / 2, side
-
-    def calls(self, scores: Floats) -> Bools:
-        """Rows x samples: whether the sample is called a case. A tie is a case."""
-        threshold, side = self.decision(scores)
-        return (scores - threshold[:, None]) * side[:, None] >= 0
-
-    def accuracies(self, calls: Bools) -> tuple[Floats, Floats]:
-        """Each row's accuracy and balanced accuracy on its test samples."""
-        right, usable = calls == self.is_case, self.pairs / self.pairs
-        classes = self.test & self.is_case, self.test & ~self.is_case
-        hits = np.array([np.count_nonzero(right & members, axis=1) for members in classes])
-        sizes = np.array([np.count_nonzero(members, axis=1) for members in classes]) * usable
-        return hits.sum(axis=0) / sizes.sum(axis=0), (hits / sizes).mean(axis=0)
-
-    def agreement(self, scores: Floats) -> tuple[Floats, Floats]:
-        """Each row's correlation of scores with training labels, and the scores standardised there."""
-        centred = scores - self._training_mean(scores)
+    def agreement(self, scores: Floats) -> Floats:
+        """Each row's correlation of the scores with the labels, among the training samples."""
+        centred = (scores - self._training_mean(scores)) * self.train
         spread = np.sqrt(self._training_mean(centred**2))
         standard = centred / np.where(spread > 1e-6 * np.abs(scores).max(axis=1)[:, None], spread, np.inf)
-        return (standard * self._unit_labels).sum(axis=1), standard
+        correlations: Floats = np.vecdot(standard, self.unit_values) / np.sqrt(self._training_size[:, 0])
+        return correlations
 
     @cached_property
-    def same_patient(self) -> tuple[Ints, Ints]:
-        """The rows and columns of all pairs of samples from one patient, the diagonal included."""
-        rows, columns = np.nonzero(self._patients[:, None] == self._patients)
-        return rows, columns
+    def centred_values(self) -> Floats:
+        return np.where(self.train, self.values - self._training_mean(self.values), 0)
+
+    @cached_property
+    def unit_values(self) -> Floats:
+        """The labels with mean 0 and length 1."""
+        lengths = np.linalg.norm(self.centred_values, axis=1, keepdims=True)
+        return self.centred_values / np.where(lengths > 0, lengths, np.inf)
 
     @cached_property
     def recentring(self) -> Floats:
-        """Rows x samples: what every other label gains when this patient leaves the training set.
-
-        Without it, leaving a case out tips the rest towards controls, and held-out scores oppose the truth.
-        """
-        own = np.zeros((self._patients.max() + 1, len(self), 2))
-        np.add.at(own, self._patients, np.array([self._centred_labels, self.train]).T)
-        labels, samples = own[self._patients].T
-        shift: Floats = labels / np.maximum(self._training_size - samples, 1)
-        return np.ascontiguousarray(shift, self.values.dtype)
+        """Rows x samples: what every other label gains when this patient leaves the training set."""
+        return recentring(self.centred_values, self.train, self.patients)
 
     def _training_mean(self, values: Floats) -> Floats:
         mean: Floats = (values * self.train).sum(axis=1, keepdims=True) / self._training_size
@@ -140,51 +140,48 @@ class SplitLabels:
         size: Floats = np.maximum(self.train.sum(axis=1, keepdims=True), 1).astype(self.values.dtype)
         return size
 
-    @cached_property
-    def _centred_labels(self) -> Floats:
-        return np.where(self.train, self.values - self._training_mean(self.values), 0)
 
-    @cached_property
-    def _unit_labels(self) -> Floats:
-        spread = np.sqrt(self._training_mean(self._centred_labels**2))
-        return self._centred_labels / np.where(spread > 0, spread * self._training_size, np.inf)
-
-    @cached_property
-    def _tested(self) -> _Picker:
-        return _Picker(self.test)
-
-    @cached_property
-    def _tested_cases(self) -> Bools:
-        return self._tested.pick(self.is_case.astype(float)) > 0
-
-    @cached_property
-    def _trained(self) -> tuple[_Picker, _Picker]:
-        return _Picker(self.train & self.is_case), _Picker(self.train & ~self.is_case)
+def residuals(design: Design, targets: Sequence[Target], gaps: Floats, rows: Ints) -> Floats:
+    """Targets x `rows`: the outcome less what covariates, strata and gaps explain, from those rows alone."""
+    covariates, strata = design.covariates[rows], design.strata[rows]
+    values = np.array([target.take(rows).residuals(covariates, strata) for target in targets])
+    if gaps.size:
+        values = linear_fit(values.T, np.hstack([covariates, gaps[rows]]), strata)[1].T
+    return values.round(10)  # removes what least squares leaves of a zero
 
 
-class _Picker:
-    """Takes each row's chosen samples out of rows x samples, into a column padded with NaN."""
-
-    def __init__(self, chosen: Bools) -> None:
-        self._counts, self._rows = chosen.sum(axis=1), np.arange(len(chosen))
-        first = np.argsort(~chosen, axis=1, kind="stable")[:, : max(self._counts.max(), 1)]
-        self._cells = np.ascontiguousarray(first.T + self._rows * chosen.shape[1])
-        self._padding = np.flatnonzero(np.arange(len(self._cells))[:, None] >= self._counts)
-
-    def pick(self, values: Floats) -> Floats:
-        picked = values.take(self._cells)
-        picked.ravel()[self._padding] = np.nan
-        return picked
-
-    def medians(self, values: Floats) -> Floats:
-        ordered = np.sort(self.pick(values), axis=0)
-        lower, upper = (ordered[middle // 2, self._rows] for middle in (self._counts - 1, self._counts))
-        medians: Floats = (lower + upper) / 2
-        return medians
+def compared_pairs(design: Design, targets: Sequence[Target], options: GraphOptions) -> list[ComparablePairs]:
+    """Pairs within a stratum. All pairs where the labels ignore strata, or no stratum has any."""
+    within = options.is_adjusted and all(has_pairs(each, np.arange(len(design))) for each in design.pairs)
+    return [target.pairs(design.strata * within) for target in targets]
 
 
-def mean_over_splits(values: Floats, axis: int = -1) -> Floats:
-    """The mean over the splits that could be scored, or NaN if none could."""
-    counts = np.count_nonzero(~np.isnan(values), axis=axis)
-    mean: Floats = np.nansum(values, axis=axis) / np.where(counts > 0, counts, np.nan)
+def has_pairs(pairs: ComparablePairs, rows: Ints) -> bool:
+    levels, observed, groups = pairs.take(rows)
+    lowest = np.full(groups.max(initial=0) + 1, levels.max(initial=0))
+    np.minimum.at(lowest, groups, levels)
+    return bool((observed & (levels > lowest[groups])).any())
+
+
+def recentring(labels: Floats, is_labelled: Bools, patients: Ints) -> Floats:
+    """Rows x samples: what the other centred labels gain when each sample's patient loses her label.
+
+    Without it, leaving a case out tips the rest towards controls, and held-out scores oppose the truth.
+    """
+    others = is_labelled.sum(axis=1, keepdims=True) - patient_totals(is_labelled.astype(float), patients)
+    shifts: Floats = patient_totals(labels, patients) / np.maximum(others, 1).astype(labels.dtype)
+    return shifts
+
+
+def patient_totals(values: Floats, patients: Ints) -> Floats:
+    """Rows x samples: the sum over each sample's patient."""
+    if np.bincount(patients).max() == 1:
+        return values
+    return np.array([np.bincount(patients, row) for row in values], values.dtype)[:, patients]
+
+
+def mean_over_splits(values: Floats) -> Floats:
+    """The mean over the last axis of the splits that could be scored, or NaN if none could."""
+    counts = np.count_nonzero(~np.isnan(values), axis=-1)
+    mean: Floats = np.nansum(values, axis=-1) / np.where(counts > 0, counts, np.nan)
     return mean

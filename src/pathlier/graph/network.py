@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.stats import rankdata
 
 from pathlier.compiled import summing_kernel
 from pathlier.data.arrays import Bools, Floats
 from pathlier.graph.options import GraphOptions, Similarity
 from pathlier.graph.profiles import Profiles
+from pathlier.parallel import slices
+
+_CACHED_CELLS = 100_000
 
 
 class Network:
     """Two patients are joined if their similarity reaches the floor of either.
 
     Attributes:
-        laplacian: Samples x samples. The row of a sample with no edge is all zero.
+        edges: Samples x samples, with a zero diagonal.
+        diagonal: The Laplacian is this diagonal less the edges. It is 0 for a sample with no edge.
     """
 
     def __init__(self, profiles: Profiles, similarity: Similarity, options: GraphOptions) -> None:
         self._similarity, self._options, self._present = similarity, options, profiles.present
         self._points = self._embed(profiles)
         self._width = self._gaussian_width() if similarity == "gaussian" else 0.0
-        self.laplacian = self._similarities(self._points, profiles.present)
-        np.fill_diagonal(self.laplacian, 0)
-        self._floors = self._least_similarities(self.laplacian)
-        self._scales = np.ones_like(self._floors)
-        _make_laplacian(self.laplacian, self._floors, self._scales, options.laplacian == "normalised")
+        self.edges = self._similarities(self._points, profiles.present)
+        np.fill_diagonal(self.edges, 0)
+        self._floors = self._least_similarities(self.edges)
+        self._scales, self.diagonal = np.ones((2, len(self.edges)), self.edges.dtype)
+        _make_edges(self.edges, self._floors, self._scales, self.diagonal, options.laplacian == "normalised")
 
     def links(self, profiles: Profiles) -> tuple[Floats, Floats]:
         """The Laplacian's rows for new samples, each joined alone: edges (new x known) and the diagonal."""
@@ -40,7 +43,11 @@ class Network:
 
     def _embed(self, profiles: Profiles) -> Floats:
         """Genes x samples. Except for the Gaussian kernel, inner products are the similarities."""
-        points = rankdata(profiles.values, axis=0) if self._similarity == "spearman" else profiles.values
+        points = profiles.values if self._similarity == "cosine" else profiles.values.astype(np.float64)
+        if self._similarity == "spearman":
+            from scipy.stats import rankdata
+
+            points = rankdata(points, axis=0)
         if self._similarity == "gaussian":
             return points
         has_edges = profiles.present
@@ -70,17 +77,18 @@ class Network:
         floors = np.full(len(similarities), cutoff, similarities.dtype)
         if self._options.neighbours < 1:
             neighbours = max(1, round(self._options.neighbours * np.count_nonzero(self._present)))
-            np.maximum(floors, np.partition(similarities, -neighbours, axis=1)[:, -neighbours], out=floors)
+            for rows in slices(len(floors), max(_CACHED_CELLS // similarities.shape[1], 1)):
+                nearest = np.partition(similarities[rows], -neighbours, axis=1)[:, -neighbours]
+                floors[rows] = np.maximum(nearest, cutoff)
         # Rounding must not decide a tie, such as a rank correlation of exactly the cut-off.
         floors *= 1 - 16 * np.finfo(floors.dtype).eps
         return floors
 
 
 @summing_kernel
-def _make_laplacian(matrix: Floats, floors: Floats, scales: Floats, normalised: bool) -> None:
-    """Turn similarities into the Laplacian in place. If normalised, `scales` become 1 / sqrt(degree)."""
+def _make_edges(matrix: Floats, floors: Floats, scales: Floats, diagonal: Floats, normalised: bool) -> None:
+    """Turn similarities into edges in place. If normalised, `scales` become 1 / sqrt(degree)."""
     size, zero = len(matrix), matrix[0, 0]
-    diagonal = floors.copy()
     for i in range(size):
         row, floor, degree = matrix[i], floors[i], zero
         for j in range(size):
@@ -89,8 +97,7 @@ def _make_laplacian(matrix: Floats, floors: Floats, scales: Floats, normalised: 
         diagonal[i] = degree
         if normalised and degree > 0:
             scales[i], diagonal[i] = 1 / np.sqrt(degree), 1
-    for i in range(size):
-        row, scale = matrix[i], -scales[i]
+    for i in range(size if normalised else 0):
+        row, scale = matrix[i], scales[i]
         for j in range(size):
             row[j] = row[j] * scale * scales[j]
-        row[i] = diagonal[i]

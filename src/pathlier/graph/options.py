@@ -19,6 +19,10 @@ class GraphOptions(Options):
         description="How alike two patients are over a pathway's genes. 'auto' chooses in each training set.",
     )
     standardise: bool = Field(default=True, description="Scale each gene to mean 0 and SD 1, and clip at 3.")
+    correct_depth: bool = Field(
+        default=True, description="Take sequencing depth or array brightness out of expression and protein."
+    )
+    loci: bool = Field(default=True, description="In copy number, count the genes of a cytoband as one.")
     cutoff: float = Field(
         default=0.0, ge=0, le=1, description="The least correlation or cosine that makes an edge."
     )
@@ -33,8 +37,8 @@ class GraphOptions(Options):
     )
     labels: Literal["balanced", "signs"] = Field(
         default="balanced",
-        description="'signs' spreads +1 and -1. 'balanced' makes the classes weigh the same in every "
-        "stratum and layer.",
+        description="'signs' spreads +1 and -1, for two groups. 'balanced' spreads the outcome less what "
+        "covariates, strata and missing layers explain.",
     )
     weights: Literal["equal", "optimised", "auto"] = Field(
         default="equal",
@@ -63,18 +67,17 @@ class GraphOptions(Options):
     )
     permuted_splits: PositiveInt | Literal["auto"] = Field(
         default="auto",
-        description="How many of the splits each permutation is run on. 'auto' is all of them, or 5 where "
-        "settings are learned from the labels, which every permutation must then do again.",
+        description="On how many of the splits to refit each permutation. 'auto' is 5 where settings are "
+        "learned from the labels. Otherwise it leaves out one patient at a time, which is far quicker.",
     )
-    random_sets: int = Field(
-        default=200,
-        ge=0,
-        le=10_000,
-        description="Random gene sets to compare each pathway with. 0 gives no p_specific.",
+    random_sets: Annotated[int, Field(ge=0, le=10_000)] | Literal["auto"] = Field(
+        default="auto",
+        description="Random gene sets to compare each pathway with. 'auto' is 200, and up to 2,000 in small "
+        "cohorts. 0 gives no q_specific.",
     )
     significance: Literal["calibrated", "paper"] = Field(
         default="calibrated",
-        description="'calibrated' needs p_adjusted and p_specific of 0.05 or less. 'paper' is the published "
+        description="'calibrated' needs p_adjusted and q_specific of 0.05 or less. 'paper' is the published "
         "rule, which is not a test.",
     )
     combined: bool = Field(default=True, description="Also fit and score one model over all pathways.")
@@ -85,6 +88,8 @@ class GraphOptions(Options):
     PAPER: ClassVar[Mapping[str, Any]] = {
         "similarity": "pearson",
         "standardise": False,
+        "correct_depth": False,
+        "loci": False,
         "cutoff": 0.5,
         "sigma2": 1.0,
         "neighbours": 1.0,
@@ -96,6 +101,7 @@ class GraphOptions(Options):
         "call_rule": "median",
         "min_layer_genes": 1,
         "permutations": 0,
+        "random_sets": 200,
         "significance": "paper",
         "combined": False,
     }
@@ -108,6 +114,16 @@ class GraphOptions(Options):
     def is_learned(self) -> bool:
         """Whether the graph depends on the labels, so that scores are not linear in them."""
         return self.is_tuned or self.weights == "optimised"
+
+    @property
+    def is_refitted(self) -> bool:
+        """Whether each permutation repeats the whole procedure on splits."""
+        return self.is_learned or self.permuted_splits != "auto"
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether genes, labels and pairs allow for covariates, strata and gaps."""
+        return self.labels == "balanced"
 
     @property
     def precision(self) -> Literal["float32", "float64"]:

@@ -1,79 +1,109 @@
-"""What the figures of one pathway show: its patients' scores and calls, its network and its ROC curves."""
+"""What the figures of one pathway show: its patients' scores, its network, its ROC curves and its nulls."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pathlier.data.arrays import Array, Bools, Floats, Ints
-from pathlier.graph.inputs import GraphInputs
+from pathlier.data.arrays import Array, Floats
+from pathlier.graph.inputs import GraphInputs, Members
 from pathlier.graph.labels import SplitLabels
-from pathlier.graph.performance import fit_pathway
-from pathlier.graph.propagation import Propagation
+from pathlier.graph.performance import PathwayFits, fit_pathway
+from pathlier.graph.permuted import BINS, histogram
+from pathlier.graph.propagation import PathwayGraphs, Propagation
+from pathlier.graph.statistics import Statistic
 from pathlier.inference.metrics import mean_roc, roc_curve
 
 STRONGEST_EDGES = 200
 _FALSE_POSITIVE_RATES = np.linspace(0, 1, 101)
 
 
-class PatientTables(NamedTuple):
-    scores: pd.DataFrame
-    edges: pd.DataFrame
-    roc: pd.DataFrame
+class ShownPathway(NamedTuple):
+    """`random` is targets x random sets: their concordances."""
+
+    name: str
+    members: Members
+    random: Floats
 
 
-def patient_tables(inputs: GraphInputs, request: tuple[str, Ints]) -> PatientTables:
-    """The tables of `GraphResult` for one pathway, given as its name and genes."""
-    name, genes = request
-    design, options, fits = inputs.design, inputs.options, fit_pathway(inputs, genes)
-    splits, samples = np.nonzero(inputs.labels.test[: None if name in options.details else 1])
-    scores: dict[str, Array] = {
-        "split": splits + 1,
-        "sample": design.samples.to_numpy()[samples],
-        "label": _class_names(design.is_case[samples]),
-    }
-    roc = {"false_positive_rate": np.r_[0, _FALSE_POSITIVE_RATES]}
-    methods: list[tuple[str, SplitLabels, Propagation | None]] = [("", inputs.labels, fits.integrated)]
-    methods += [
-        (f"_{layer}", inputs.layer_labels[k], fits.layers.get(k)) for k, layer in enumerate(design.layers)
-    ]
-    for suffix, labels, fit in methods:
-        scores["score" + suffix], scores["call" + suffix] = (
-            np.full(len(splits), np.nan),
-            np.full(len(splits), "none"),
-        )
-        roc["true_positive_rate" + suffix] = np.full(len(_FALSE_POSITIVE_RATES) + 1, np.nan)
-        if fit is not None and not np.isnan(labels.pairs).all():
-            is_scored = labels.test[splits, samples] & ~np.isnan(labels.pairs[splits])
-            calls = _class_names(labels.calls(fit.for_calls(options))[splits, samples])
-            scores["score" + suffix][is_scored] = fit.scores[splits, samples][is_scored]
-            scores["call" + suffix] = np.where(is_scored, calls, "none")
-            roc["true_positive_rate" + suffix] = _mean_roc(labels, fit.scores)
-    tables = scores, _strongest_edges(inputs, genes, fits.integrated), roc
-    return PatientTables(*(pd.DataFrame({"pathway": name, **columns}) for columns in tables))
+def patient_tables(shared: tuple[GraphInputs, Statistic], pathway: ShownPathway) -> dict[str, pd.DataFrame]:
+    """One pathway's part of the tables `scores`, `edges`, `roc` and `null`."""
+    inputs, statistic = shared
+    graphs, targets = inputs.graphs(pathway.members), inputs.design.response.targets
+    fits, parts = fit_pathway(inputs, graphs), []
+    permuted: Floats = np.empty((len(targets), 0))
+    if inputs.options.permutations:
+        permuted = statistic.test(graphs, in_full=True)[1].concordances[:, 1:]
+    for index, target in enumerate(targets):
+        keys = {"pathway": pathway.name} | ({"class": target.name} if len(targets) > 1 else {})
+        rows = slice(index * inputs.labels.shape[1], (index + 1) * inputs.labels.shape[1])
+        shown = rows if pathway.name in inputs.options.details else slice(rows.start, rows.start + 1)
+        tables = {
+            "scores": _scores(inputs, fits, shown),
+            "edges": _strongest_edges(inputs, graphs, fits.integrated, rows.start),
+            "roc": _curves(inputs, fits, index, rows),
+            "null": _histograms(inputs.design.response.measure, permuted[index], pathway.random[index]),
+        }
+        parts.append({name: pd.DataFrame({**keys, **columns}) for name, columns in tables.items()})
+    return {name: pd.concat([part[name] for part in parts]) for name in parts[0]}
 
 
-def _class_names(is_case: Bools) -> Array:
-    return np.where(is_case, "case", "control")
+def _models(inputs: GraphInputs, fits: PathwayFits) -> Mapping[str, tuple[SplitLabels, Propagation | None]]:
+    """The integration and each layer, by the suffix of their columns."""
+    layers = enumerate(zip(inputs.design.layers, inputs.layer_labels, strict=True))
+    alone = {f"_{name}": (labels, fits.layers.get(k)) for k, (name, labels) in layers}
+    return {"": (inputs.labels, fits.integrated), **alone}
 
 
-def _mean_roc(labels: SplitLabels, scores: Floats) -> Floats:
+def _scores(inputs: GraphInputs, fits: PathwayFits, shown: slice) -> dict[str, Array]:
+    design = inputs.design
+    splits, samples = np.nonzero(inputs.labels.test[shown])
+    cells, outcome = (shown.start + splits, samples), design.response.table()
+    if inputs.callers:
+        outcome = {"label": np.where(design.is_case, "case", "control")}
+    columns: dict[str, Array] = {"split": splits + 1, "sample": design.samples.to_numpy()[samples]}
+    # In these tables, `class` is the class that is tested against the rest.
+    columns |= {"label" if name == "class" else name: values[samples] for name, values in outcome.items()}
+    for position, (suffix, (labels, fit)) in enumerate(_models(inputs, fits).items()):
+        is_scored = labels.test[cells] & labels.is_scored[cells[0]] & (fit is not None)
+        fit = fit or fits.integrated
+        columns["score" + suffix] = np.where(is_scored, fit.scores[cells].astype(np.float64), np.nan)
+        if inputs.callers:
+            calls = inputs.callers[position].calls(fit.for_calls(inputs.options))[cells]
+            columns["call" + suffix] = np.where(is_scored, np.where(calls, "case", "control"), "none")
+    return columns
+
+
+def _curves(inputs: GraphInputs, fits: PathwayFits, target: int, rows: slice) -> dict[str, Array]:
     """The mean true positive rate at each false positive rate, after a first point at the origin."""
-    curves = [
-        roc_curve(row[test], is_case[test])
-        for row, is_case, test, pairs in zip(scores, labels.is_case, labels.test, labels.pairs, strict=True)
-        if pairs > 0
-    ]
-    return np.concatenate([[0], mean_roc(curves, _FALSE_POSITIVE_RATES)])
+    has_curve, is_case = inputs.design.response.measure == "auc", inputs.labels.pairs[target].observed
+    columns = {"false_positive_rate": np.r_[0, _FALSE_POSITIVE_RATES]}
+    for suffix, (labels, fit) in _models(inputs, fits).items():
+        rates = np.full(len(_FALSE_POSITIVE_RATES) + 1, np.nan)
+        if has_curve and fit is not None and (scored := labels.is_scored[rows]).any():
+            splits = zip(fit.scores[rows][scored], labels.test[rows][scored], strict=True)
+            curves = [roc_curve(scores[test], is_case[test]) for scores, test in splits]
+            rates = np.r_[0, mean_roc(curves, _FALSE_POSITIVE_RATES)]
+        columns["true_positive_rate" + suffix] = rates
+    return {name: values if has_curve else values[:0] for name, values in columns.items()}
 
 
-def _strongest_edges(inputs: GraphInputs, genes: Ints, fit: Propagation) -> dict[str, Array]:
+def _strongest_edges(
+    inputs: GraphInputs, graphs: PathwayGraphs, fit: Propagation, row: int
+) -> dict[str, Array]:
     """The fused network of the first split is sum(a_k W_k), the system's negated off-diagonal."""
     test, samples = inputs.splits.scored[0].test, inputs.design.samples.to_numpy()
-    system = inputs.graphs(genes).system(fit.settings[fit.chosen[0]], fit.weights[0])
+    system = graphs.system(fit.settings[fit.chosen[row]], fit.weights[row])
     sources, targets = (test[side] for side in np.triu_indices(len(test), 1))
     weights = -system[sources, targets].astype(np.float64)
     kept = np.argsort(-weights, kind="stable")[: min(STRONGEST_EDGES, np.count_nonzero(weights > 0))]
     return {"source": samples[sources[kept]], "target": samples[targets[kept]], "weight": weights[kept]}
+
+
+def _histograms(measure: str, permuted: Floats, random: Floats) -> dict[str, Array]:
+    counts = {"permutations": histogram(permuted), "random_sets": histogram(random)}
+    bins = np.flatnonzero(counts["permutations"] + counts["random_sets"])
+    return {measure: (bins + 0.5) / BINS, **{name: values[bins] for name, values in counts.items()}}

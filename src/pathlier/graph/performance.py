@@ -1,20 +1,19 @@
-"""How well each pathway predicts the observed labels, alone in each layer and integrated."""
+"""One pass over the pathways: how well each predicts, its permutation test, and its vote."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
-from pathlier.data.arrays import Floats, Ints
-from pathlier.graph.combined import CombinedModel
-from pathlier.graph.inputs import GraphInputs, batches
-from pathlier.graph.intervals import gain_interval, paper_limits
-from pathlier.graph.labels import mean_over_splits
-from pathlier.graph.propagation import Propagation, Setting
+from pathlier.data.arrays import Array, Floats
+from pathlier.graph.combined import Vote
+from pathlier.graph.inputs import GraphInputs, Members
+from pathlier.graph.permuted import PermutationNull
+from pathlier.graph.propagation import PathwayGraphs, Propagation, Setting
+from pathlier.graph.scoring import score_splits, split_figures
+from pathlier.graph.statistics import Standing, Statistic
 from pathlier.parallel import Jobs, iter_chunks
 
 
@@ -23,73 +22,69 @@ class PathwayFits(NamedTuple):
     layers: dict[int, Propagation]
 
 
-@dataclass(frozen=True)
-class Performance:
-    """One pathway's figures. Rows are the integration and then each layer, NaN for a layer left out.
+@dataclass
+class Performances:
+    """Each list has an entry per pathway.
 
     Attributes:
-        auc, accuracy: The mean over the splits and the paper's lower limit, in two columns.
-        gain: What integration adds to the best layer, and its interval.
+        figures: As `split_figures` gives them, for each chunk of pathways.
+        weights: Targets x layers: the mean weights in the integration.
     """
 
-    auc: Floats
-    accuracy: Floats
-    balanced_accuracy: float
-    weights: Floats
-    gain: Floats
-    choices: Counter[Setting]
+    null: PermutationNull
+    vote: Vote
+    figures: list[dict[str, Array]] = field(default_factory=list)
+    weights: list[Floats] = field(default_factory=list)
+    choices: list[Counter[Setting]] = field(default_factory=list)
+    standings: list[Standing] = field(default_factory=list)
+
+    @classmethod
+    def empty(cls, inputs: GraphInputs) -> Performances:
+        return cls(PermutationNull(inputs.options.permutations), Vote(inputs))
+
+    def merge(self, other: Performances) -> None:
+        self.null.merge(other.null)
+        self.vote.merge(other.vote)
+        self.figures += other.figures
+        self.weights += other.weights
+        self.choices += other.choices
+        self.standings += other.standings
 
 
 def measure_pathways(
-    inputs: GraphInputs, gene_sets: Sequence[Ints], jobs: Jobs
-) -> tuple[list[Performance], CombinedModel]:
-    """Each pathway's performance, and the model over all of them, which is built from the same fits."""
-    chunks = batches(gene_sets, 3 * inputs.seconds(len(inputs.labels)))
-    performances, combined = [], CombinedModel(inputs)
-    for measured, part in iter_chunks(_measure_batch, inputs, chunks, jobs=jobs, label="Pathway graphs"):
-        performances += measured
-        combined.merge(part)
-    return performances, combined
+    inputs: GraphInputs, statistic: Statistic, sets: Sequence[Members], jobs: Jobs
+) -> Performances:
+    chunks = inputs.batches(sets, 4 * len(inputs.labels) + statistic.rows)
+    total = Performances.empty(inputs)
+    for part in iter_chunks(_measure_batch, (inputs, statistic), chunks, jobs=jobs, label="Pathway graphs"):
+        total.merge(part)
+    return total
 
 
-def fit_pathway(inputs: GraphInputs, genes: Ints) -> PathwayFits:
-    graphs, options = inputs.graphs(genes), inputs.options
-    hold_out = options.call_rule == "midpoint"
-    layers = {
-        k: graphs.fit(inputs.layer_labels[k], layer=k, hold_out=hold_out or options.combined)
-        for k in graphs.layers
-    }
-    return PathwayFits(graphs.fit(inputs.labels, hold_out=hold_out), layers)
+def fit_pathway(inputs: GraphInputs, graphs: PathwayGraphs) -> PathwayFits:
+    hold_out = bool(inputs.callers) and inputs.options.call_rule == "midpoint"
+    layers = {k: graphs.fit(inputs.layer_labels[k], layer=k, hold_out=hold_out) for k in graphs.layers}
+    is_alone = len(inputs.layers) == 1
+    return PathwayFits(layers[0] if is_alone else graphs.fit(inputs.labels, hold_out=hold_out), layers)
 
 
-def _measure_batch(inputs: GraphInputs, gene_sets: Sequence[Ints]) -> tuple[list[Performance], CombinedModel]:
-    performances, combined = [], CombinedModel(inputs)
-    for genes in gene_sets:
-        fits = fit_pathway(inputs, genes)
-        performances.append(_performance(inputs, fits))
-        if inputs.options.combined:
-            combined.add(fits.layers, inputs.layer_labels)
-    return performances, combined
-
-
-def _performance(inputs: GraphInputs, fits: PathwayFits) -> Performance:
-    integrated, options = fits.integrated, inputs.options
-    figures = np.full((3, 1 + len(inputs.layers), len(inputs.labels)), np.nan)
-    rows = [(0, inputs.labels, integrated)]
-    rows += [(1 + k, inputs.layer_labels[k], fit) for k, fit in fits.layers.items()]
-    for row, labels, fit in rows:
-        figures[:, row] = labels.aucs(fit.scores), *labels.accuracies(labels.calls(fit.for_calls(options)))
-    aucs, accuracies, balanced = figures
-    # A layer is compared with the integration on the patients who have that layer.
-    leads = [
-        (aucs[0] if labels is inputs.labels else labels.aucs(integrated.scores)) - aucs[row]
-        for row, labels, _ in rows[1:]
-    ]
-    return Performance(
-        auc=paper_limits(aucs),
-        accuracy=paper_limits(accuracies),
-        balanced_accuracy=float(mean_over_splits(balanced[0])),
-        weights=integrated.weights.mean(axis=0),
-        gain=gain_interval(np.array(leads), inputs.resampling),
-        choices=Counter(integrated.settings[position] for position in integrated.chosen.tolist()),
-    )
+def _measure_batch(shared: tuple[GraphInputs, Statistic], sets: Sequence[Members]) -> Performances:
+    inputs, statistic = shared
+    options, batch, scored = inputs.options, Performances.empty(inputs), []
+    for members in sets:
+        graphs = inputs.graphs(members)
+        integrated, layers = fit_pathway(inputs, graphs)
+        fits = [integrated, *map(layers.get, range(len(inputs.layers)))]
+        scored.append(score_splits(inputs, [(f.scores, f.for_calls(options)) if f else None for f in fits]))
+        batch.weights.append(integrated.weights.reshape(*inputs.labels.shape[:2], -1).mean(axis=1))
+        batch.choices.append(Counter(integrated.settings[each] for each in integrated.chosen.tolist()))
+        if options.permutations:
+            standing, shuffled = statistic.test(graphs)
+            batch.null.add(shuffled)
+            batch.standings.append(standing)
+        elif options.random_sets:
+            batch.standings.append(statistic.standing(graphs))
+        if options.combined:
+            batch.vote.add(inputs, graphs)
+    batch.figures.append(split_figures(inputs, scored))
+    return batch

@@ -6,12 +6,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pathlier.data import Cohort, Design, LayerView
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.graph.options import GraphOptions
+from pathlier.io.cytobands import cytoband_codes
+from pathlier.parallel import slices
+from pathlier.prepare.depth import CORRECTED_KINDS, DepthCorrection
 
 CLIP = 3.0
+
+_LEAST_PANEL_SAMPLES = 3
+_LEAST_PANEL_SHARE = 0.05
 
 
 class Profiles(NamedTuple):
@@ -42,7 +49,7 @@ class GeneScale(NamedTuple):
         """A constant gene cannot be standardised, but it does shape a raw profile."""
         return self.sds > 0 if options.standardise else ~np.isnan(self.means)
 
-    def take(self, genes: Ints) -> GeneScale:
+    def take(self, genes: Ints | Bools) -> GeneScale:
         return GeneScale(self.means[genes], self.sds[genes])
 
     def apply(self, values: Floats, options: GraphOptions) -> Profiles:
@@ -58,28 +65,90 @@ class GeneScale(NamedTuple):
 
 @dataclass(frozen=True)
 class GraphLayer:
-    """A layer's usable genes.
+    """A layer as every pathway's graph sees it: corrected, scaled and adjusted once.
 
     Attributes:
-        rows: The view's row for each of the cohort's genes, or -1 if it is absent or not usable.
+        rows: The row of each of the cohort's genes, or -1 if it is absent or not usable.
+        values: Rows x the design's samples, with no gaps.
+        known: The same shape: where there was a value. None if there always was.
+        loci: A code shared by the rows that count as one event. None if each counts for itself.
+        panels: Samples x indicators, one for each large group of samples that lack just the same genes.
     """
 
-    view: LayerView
     rows: Ints
-    scale: GeneScale
+    values: Floats
+    known: Bools | None
+    loci: Ints | None
+    panels: Floats
+    is_depth_corrected: bool
 
     @classmethod
     def of(cls, cohort: Cohort, design: Design, name: str, options: GraphOptions) -> GraphLayer:
         view = LayerView.of(cohort.layer(name), design, cohort.genes)
-        scale = GeneScale(*np.hstack([GeneScale.of(block.values()) for block in view.blocks()]))
-        rows, usable = np.full(len(cohort.genes), -1), np.flatnonzero(scale.usable(options))
-        rows[view.genes[usable]] = usable
-        return cls(view, rows, scale)
+        values, depth = view.padded(np.dtype(options.precision).type), None
+        if options.correct_depth and view.layer.kind in CORRECTED_KINDS:
+            depth = DepthCorrection.fit(values[:, view.samples])
+            values = depth.apply(values) if depth else values
+        known, rows = ~np.isnan(values), np.full(len(cohort.genes), -1)
+        for block in slices(len(values), 512):
+            scale = GeneScale.of(values[block])
+            usable = np.flatnonzero(scale.usable(options))
+            own = block.start + usable
+            rows[view.genes[own]] = own
+            scaled = scale.take(usable).apply(values[own], options).values
+            values[own] = _adjusted(scaled, design, view.samples) if options.is_adjusted else scaled
+        has_loci = options.loci and view.layer.kind == "copy_number"
+        return cls(
+            rows,
+            values,
+            None if known.all() else known,
+            cytoband_codes(view.features) if has_loci else None,
+            _panels(known[rows[rows >= 0]], view.samples),
+            depth is not None,
+        )
 
-    def profiles(self, genes: Ints, options: GraphOptions) -> Profiles | None:
-        """The profiles over these of the cohort's genes, or None if the layer has too few of them."""
-        rows = self.rows[genes]
+    def rows_of(self, genes: Ints, least: int) -> Ints:
+        """The rows of these of the cohort's genes, or none if there are under `least`."""
+        rows: Ints = self.rows[genes]
         rows = rows[rows >= 0]
-        if len(rows) < options.min_layer_genes:
+        return rows if len(rows) >= least else rows[:0]
+
+    def size(self, rows: Ints) -> int:
+        """How many independent events the rows stand for."""
+        return len(rows if self.loci is None else np.unique(self.loci[rows]))
+
+    def thinned(self, rows: Ints, size: int, rng: np.random.Generator) -> Ints:
+        """The rows of at most `size` of their loci, chosen at random."""
+        if self.loci is None:
+            return rows
+        loci = self.loci[rows]
+        return rows[np.isin(loci, rng.permutation(np.unique(loci))[:size])]
+
+    def profiles(self, rows: Ints) -> Profiles | None:
+        """The genes of a locus together weigh as much as one gene. None for no rows."""
+        if not len(rows):
             return None
-        return self.scale.take(rows).apply(self.view.take(rows).padded(), options)
+        values = self.values[rows]
+        if self.loci is not None:
+            values /= np.sqrt(np.bincount(self.loci[rows])[self.loci[rows]], dtype=values.dtype)[:, None]
+        known = np.ones((1, values.shape[1]), bool) if self.known is None else self.known[rows]
+        return Profiles(values, np.logical_or.reduce(known))
+
+
+def _adjusted(values: Floats, design: Design, samples: Ints) -> Floats:
+    """Each gene less what the covariates and strata explain, so that no graph can take credit for that."""
+    if design.covariates.size or design.strata.any():
+        own = values[:, samples]
+        # Rounding removes what least squares leaves of a zero, which a cosine would magnify.
+        values[:, samples] = (design.take(samples).adjusted(own) + own.mean(axis=1)[:, None]).round(9)
+    return values
+
+
+def _panels(known: Bools, samples: Ints) -> Floats:
+    patterns = np.packbits(known[~known[:, samples].all(axis=1)], axis=0).T
+    codes = np.full(known.shape[1], -1)
+    codes[samples] = pd.factorize(np.array([each.tobytes() for each in patterns[samples]], object))[0]
+    sizes = np.bincount(codes[samples])
+    is_large = sizes >= max(_LEAST_PANEL_SAMPLES, _LEAST_PANEL_SHARE * len(samples))
+    indicators: Bools = codes[:, None] == np.flatnonzero(is_large & (sizes < len(samples)))
+    return indicators.astype(np.float64)

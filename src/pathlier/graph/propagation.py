@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathlier.compiled import kernel
 from pathlier.data.arrays import Floats, Ints
 from pathlier.graph.cholesky import invert, solve
 from pathlier.graph.labels import SplitLabels
@@ -21,6 +22,8 @@ from pathlier.graph.profiles import Profiles
 SIMILARITIES: tuple[Similarity, ...] = ("cosine", "pearson", "spearman", "gaussian")
 TOTAL_WEIGHTS = (1.0, 0.2, 5.0, 25.0)
 
+_MANY_NEIGHBOURS = 100
+
 
 class Setting(NamedTuple):
     """One way to fuse layers: those listed share the total weight c."""
@@ -32,7 +35,7 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True)
 class Propagation:
-    """The outcome of each row.
+    """Where each row of labels spread to.
 
     Attributes:
         scores: Rows x samples.
@@ -53,7 +56,7 @@ class Propagation:
 
 
 class PathwayGraphs:
-    """The graphs of one pathway, each built when it is first needed.
+    """The graphs of one pathway, each built once, when it is first needed.
 
     Attributes:
         layers: The positions of the layers that cover the pathway.
@@ -70,6 +73,13 @@ class PathwayGraphs:
             self._networks[similarity, layer] = Network(self._profiles[layer], similarity, self._options)
         return self._networks[similarity, layer]
 
+    def edges(self, layer: int | None = None) -> Floats:
+        """One layer's edges, or the sum of all, with no setting learned. Do not write to them."""
+        similarity = SIMILARITIES[0] if self._options.similarity == "auto" else self._options.similarity
+        layers = self.layers if layer is None else (layer,)
+        edges = [self.network(similarity, k).edges for k in layers]
+        return edges[0] if len(edges) == 1 else _weighted_sum(edges, [1.0] * len(edges))
+
     def fit(self, labels: SplitLabels, *, layer: int | None = None, hold_out: bool = False) -> Propagation:
         """Fit the integration, or one layer. Among several settings, each row takes the one whose
         held-out scores agree best with its training labels."""
@@ -77,10 +87,10 @@ class PathwayGraphs:
         chosen = np.zeros(len(labels), np.intp)
         best = self._spread(settings[0], labels, hold_out or len(settings) > 1)
         if len(settings) > 1:
-            best_agreement = labels.agreement(best[1])[0]
+            best_agreement = labels.agreement(best[1])
             for position, setting in enumerate(settings[1:], start=1):
                 rival = self._spread(setting, labels, hold_out=True)
-                agreement = labels.agreement(rival[1])[0]
+                agreement = labels.agreement(rival[1])
                 wins = agreement > best_agreement + 1e-5
                 for kept, better in zip(best, rival, strict=True):
                     kept[wins] = better[wins]
@@ -90,11 +100,10 @@ class PathwayGraphs:
     def system(self, setting: Setting, weights: Floats | None = None) -> Floats:
         """I + sum(a_k L_k), with equal weights unless they are given for the cohort's layers."""
         weights = self._equal_weights(setting) if weights is None else weights
-        terms = (float(weights[k]) * self.network(setting.similarity, k).laplacian for k in setting.layers)
-        system = next(terms)
-        for term in terms:
-            system += term
-        system.ravel()[:: len(system) + 1] += 1
+        own = weights[list(setting.layers)].tolist()
+        networks = [self.network(setting.similarity, k) for k in setting.layers]
+        system = _weighted_sum([each.edges for each in networks], [-weight for weight in own])
+        np.fill_diagonal(system, 1 + sum(a * each.diagonal for a, each in zip(own, networks, strict=True)))
         return system
 
     def _equal_weights(self, setting: Setting) -> Floats:
@@ -105,18 +114,26 @@ class PathwayGraphs:
     def _spread(self, setting: Setting, labels: SplitLabels, hold_out: bool) -> tuple[Floats, Floats, Floats]:
         weights = np.tile(self._equal_weights(setting), (len(labels), 1))
         if self._options.weights == "optimised" and len(setting.layers) > 1:
-            laplacians = np.array([self.network(setting.similarity, k).laplacian for k in setting.layers])
+            networks = [self.network(setting.similarity, k) for k in setting.layers]
+            laplacians = np.array([np.diag(each.diagonal) - each.edges for each in networks])
             scores, weights[:, setting.layers] = optimise_weights(laplacians, labels.values, setting.c)
             if not hold_out:
                 return scores, scores, weights
             operators = (invert(self.system(setting, row)) for row in weights)
             rows = [_held_out(each, labels, slice(t, t + 1)) for t, each in enumerate(operators)]
             return scores, np.where(labels.train, np.vstack(rows), scores), weights
-        if not hold_out:
-            scores = solve(self.system(setting), labels.values)
-            return scores, scores, weights
-        operator = invert(self.system(setting))
-        return labels.values @ operator, _held_out(operator, labels, slice(None)), weights
+        system = self.system(setting)
+        if hold_out and self._needs_inverse(labels):
+            operator = invert(system)
+            return labels.values @ operator, _held_out(operator, labels, slice(None)), weights
+        diagonal = system.diagonal().copy()
+        scores = solve(system, labels.values)
+        return scores, scores - labels.values / diagonal if hold_out else scores, weights
+
+    def _needs_inverse(self, labels: SplitLabels) -> bool:
+        """Among many neighbours, too little of a patient's label comes back to her to move a threshold."""
+        is_sparse = self._options.neighbours * len(labels.patients) < _MANY_NEIGHBOURS
+        return is_sparse or self._options.is_tuned or np.bincount(labels.patients).max() > 1
 
 
 def candidate_settings(layers: tuple[int, ...], options: GraphOptions) -> list[Setting]:
@@ -133,8 +150,21 @@ def candidate_settings(layers: tuple[int, ...], options: GraphOptions) -> list[S
 
 
 def _held_out(operator: Floats, labels: SplitLabels, rows: slice) -> Floats:
-    """Each patient's score as if it alone had moved to the test set. `operator` is overwritten."""
-    operator[labels.same_patient] = 0
+    """Each patient's score as if she alone had moved to the test set. `operator` is overwritten."""
+    operator[labels.patients[:, None] == labels.patients] = 0
     reach = labels.train[rows].astype(operator.dtype) @ operator
     scores: Floats = labels.values[rows] @ operator + labels.recentring[rows] * reach
     return scores
+
+
+def _weighted_sum(matrices: Sequence[Floats], weights: Sequence[float]) -> Floats:
+    total = matrices[0] * weights[0]
+    for matrix, weight in zip(matrices[1:], weights[1:], strict=True):
+        _add_multiple(total.ravel(), matrix.ravel(), total.dtype.type(weight))
+    return total
+
+
+@kernel
+def _add_multiple(total: Floats, values: Floats, weight: np.floating) -> None:
+    for i in range(len(total)):
+        total[i] += weight * values[i]

@@ -2,81 +2,100 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
+from pathlier.data import Design
 from pathlier.data.arrays import Array, Floats
+from pathlier.graph.inputs import GraphInputs
 from pathlier.graph.options import GraphOptions
-from pathlier.graph.performance import Performance
-from pathlier.graph.permuted import PermutationNull
-from pathlier.graph.specificity import RandomSetTest
-from pathlier.inference.adjustment import false_discovery_rate, is_finding
+from pathlier.graph.performance import Performances
+from pathlier.graph.permuted import PermutationFigures
+from pathlier.graph.scoring import with_limits
+from pathlier.graph.specificity import Specificity
+from pathlier.inference.adjustment import LEVEL, false_discovery_rate, is_finding
 
-MEASURES = ("auc", "accuracy")
+PAPER_MEASURES = ("auc", "accuracy")
 PAPER_THRESHOLD = 0.55
 
 
-def tested_table(
-    performances: Sequence[Performance],
-    permuted: PermutationNull,
-    random: RandomSetTest,
-    layers: Sequence[str],
-    options: GraphOptions,
-) -> pd.DataFrame:
-    """A row for each tested pathway, in the order given."""
-    figures = {measure: np.array([getattr(each, measure) for each in performances]) for measure in MEASURES}
-    gains, weights = (
-        np.array([getattr(each, name) for each in performances]) for name in ("gain", "weights")
-    )
-    columns: dict[str, Array] = {measure: figures[measure][:, 0, 0] for measure in MEASURES}
-    columns["balanced_accuracy"] = np.array([each.balanced_accuracy for each in performances])
-    columns |= {f"{measure}_lci": figures[measure][:, 0, 1] for measure in MEASURES}
-    for position, suffix in enumerate(("", "_lci")):
-        for measure in MEASURES:
-            columns |= _by_layer(measure + suffix, layers, figures[measure][:, 1:, position])
-    columns |= _by_layer("weight", layers, weights)
-    single = figures["auc"][:, 1:, 0]
-    columns["best_layer"] = np.array(layers, object)[np.nan_to_num(single, nan=-1).argmax(axis=1)]
-    columns |= {"best_layer_auc": np.fmax.reduce(single, axis=1), "auc_random": random.mean}
-    columns |= dict(zip(("gain", "gain_low", "gain_high"), gains.T, strict=True))
+def tested_columns(
+    inputs: GraphInputs,
+    performances: Performances,
+    permuted: PermutationFigures,
+    p_adjusted: Floats,
+    random: Specificity,
+) -> dict[str, Array]:
+    """Columns of tested pathways x targets."""
+    layers, measure, chunks = inputs.design.layers, inputs.design.response.measure, performances.figures
+    columns = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+    weights = np.array(performances.weights)
+    columns |= {f"weight_{layer}": weights[..., k] for k, layer in enumerate(layers)}
+    single, q_specific = _by_layer(columns, measure, layers), random.q_values(p_adjusted)
     columns |= {
-        "statistic": permuted.statistic,
-        "auc_null": permuted.mean,
+        "best_layer": np.array(layers, object)[np.nan_to_num(single, nan=-1).argmax(axis=0)],
+        f"best_layer_{measure}": np.fmax.reduce(single),
+        "statistic": permuted.concordance,
+        f"{measure}_null": permuted.null_concordance,
+        f"{measure}_random": random.concordance,
+        **with_limits("advantage", [random.advantage, *random.advantage_limits()]),
+        "excess": random.excess,
         "p_value": permuted.p_value,
-        "p_adjusted": permuted.p_adjusted,
-        "q_value": false_discovery_rate(permuted.p_value),
+        "p_adjusted": p_adjusted,
+        "q_value": false_discovery_rate(permuted.p_value.ravel()).reshape(p_adjusted.shape),
         "p_specific": random.p_value,
-        "significant": is_finding(permuted.p_adjusted, random.p_value),
+        "q_specific": q_specific,
+        "significant": is_finding(p_adjusted, q_specific),
     }
-    for measure in MEASURES:
-        columns |= _paper_columns(measure, figures[measure], options)
-    if options.significance == "paper":
+    for name in PAPER_MEASURES if inputs.callers else ():
+        columns |= _paper_columns(columns, name, layers, inputs.options)
+    if inputs.options.significance == "paper":
         columns["significant"] = columns["paper_significant_auc"] | columns["paper_significant_accuracy"]
-    return pd.DataFrame(columns)
+    return columns
 
 
-def ranked_table(listed: pd.DataFrame, tested: pd.DataFrame, options: GraphOptions) -> pd.DataFrame:
+def ranked_table(inputs: GraphInputs, listed: pd.DataFrame, tested: Mapping[str, Array]) -> pd.DataFrame:
     """All the `listed` pathways, best first. Those that were not tested come last, with empty figures."""
-    table = listed.join(tested.set_axis(listed.index[listed["tested"]]))
-    for column in tested.select_dtypes(bool):
+    figures = target_rows(inputs.design, tested, listed.loc[listed["tested"], "pathway"].tolist())
+    keys = [name for name in ("pathway", "class") if name in figures]
+    table = target_rows(inputs.design, {}, listed["pathway"].tolist()).merge(listed)
+    table = table.merge(figures, "left", on=keys)
+    for column in figures.select_dtypes(bool):
         table[column] = table[column].eq(True).astype(bool)
     table["best_layer"] = table["best_layer"].fillna("none")
-    evidence = "paper_rank_auc" if options.significance == "paper" else "p_adjusted"
-    keys = {"significant": False, evidence: True, "auc": False, "pathway": True}
-    return table.sort_values(list(keys), ascending=list(keys.values()), ignore_index=True)
+    ranks = {"paper_rank_auc": True}
+    if inputs.options.significance != "paper":
+        ranks = {"predicts": False, "excess": False, "p_adjusted": True}
+    ranks = {"significant": False, **ranks, inputs.design.response.measure: False}
+    table = table.assign(predicts=table["p_adjusted"] <= LEVEL)
+    table = table.sort_values([*ranks, *keys], ascending=[*ranks.values(), *(True for _ in keys)])
+    return table.drop(columns="predicts").reset_index(drop=True)
 
 
-def _by_layer(prefix: str, layers: Sequence[str], values: Floats) -> dict[str, Array]:
-    return {f"{prefix}_{layer}": column for layer, column in zip(layers, values.T, strict=True)}
+def target_rows(
+    design: Design, columns: Mapping[str, Array], pathways: Sequence[str] | None = None
+) -> pd.DataFrame:
+    """Columns of rows x targets as a table, which names the class where there are several."""
+    names = [target.name for target in design.response.targets]
+    keys: dict[str, Array] = {} if pathways is None else {"pathway": np.repeat(pathways, len(names))}
+    if len(names) > 1:
+        keys["class"] = np.tile(names, 1 if pathways is None else len(pathways))
+    return pd.DataFrame(keys | {name: values.ravel() for name, values in columns.items()})
 
 
-def _paper_columns(measure: str, figures: Floats, options: GraphOptions) -> dict[str, Array]:
+def _by_layer(columns: Mapping[str, Array], measure: str, layers: Sequence[str]) -> Floats:
+    return np.array([columns[f"{measure}_{layer}"] for layer in layers])
+
+
+def _paper_columns(
+    columns: Mapping[str, Array], measure: str, layers: Sequence[str], options: GraphOptions
+) -> dict[str, Array]:
     """The paper's rule and ranking: the integration's lower limit against the best layer's mean."""
-    margins = figures[:, 0, 1] - np.fmax.reduce(figures[:, 1:, 0], axis=1)
+    margins = (columns[f"{measure}_lci"] - np.fmax.reduce(_by_layer(columns, measure, layers))).ravel()
     # Means of the same figures can differ in the last digit, which must not pass for a lead.
-    passes = (figures[:, 0, 0] > PAPER_THRESHOLD + 1e-12) & (margins > 1e-12)
+    passes = (columns[measure].ravel() > PAPER_THRESHOLD + 1e-12) & (margins > 1e-12)
     ranks = np.where(np.isnan(margins), np.nan, 1.0 + np.argsort(np.lexsort([-margins, ~passes])))
-    columns = {f"paper_margin_{measure}": margins, f"paper_rank_{measure}": ranks}
-    return columns | ({f"paper_significant_{measure}": passes} if options.significance == "paper" else {})
+    own = {f"paper_margin_{measure}": margins, f"paper_rank_{measure}": ranks}
+    return own | ({f"paper_significant_{measure}": passes} if options.significance == "paper" else {})

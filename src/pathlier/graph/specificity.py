@@ -1,68 +1,179 @@
-"""Whether a pathway predicts better than random genes.
+"""Whether a pathway predicts better than random genes, by a margin that would hold in other patients.
 
-Every random set copies some pathway's size and layer coverage, and serves all pathways of like size. What
-is left of the difference in size is taken out by regression.
+Every random set copies some pathway's size and layer coverage, and serves all pathways of like size. What is
+left of the difference in size is taken out by regression. Together they stand for decoy collections.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import ndtri
 
 from pathlier.data.arrays import Bools, Floats, Ints
-from pathlier.graph.inputs import GraphInputs, batches
-from pathlier.graph.labels import mean_over_splits
-from pathlier.graph.permuted import BINS, histogram
-from pathlier.inference.adjustment import null_p
-from pathlier.inference.random_sets import RandomSets, compositions, gene_classes
+from pathlier.graph.inputs import GraphInputs, Members
+from pathlier.graph.statistics import Standing, Statistic
+from pathlier.inference.adjustment import LEVEL, null_p
+from pathlier.inference.decoys import decoy_fdr
+from pathlier.inference.random_sets import compositions, gene_classes
+from pathlier.inference.seeds import stream
 from pathlier.parallel import Jobs, run_chunks
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+LEAST_RANDOM_SETS = 19
+
 # Sets are of like size if, in every layer, their gene counts plus the padding are within this ratio.
 _LIKE_RATIO = 1.6
 _PADDING = 3
+_LEAST_SPREAD = 0.1
+_TAIL_SHARE = 0.05
+_TAIL_POWER = 1.5
 
 
-@dataclass(frozen=True)
-class RandomSetTest:
-    """An entry per pathway: its random sets' mean AUC and histogram, and its p-value among them."""
+class Specificity(NamedTuple):
+    """Pathways x targets.
 
-    mean: Floats
+    Attributes:
+        strength, concordance: The means of random sets of the pathway's size.
+        excess: How many of their SDs the pathway's strength lies above that mean.
+        advantage, advantage_error: Its concordance less theirs, and the standard error of that over patients.
+        decoys: How many rows of a decoy collection's table have as large an excess, on average.
+    """
+
+    strength: Floats
+    concordance: Floats
+    excess: Floats
     p_value: Floats
-    histograms: Ints
+    advantage: Floats
+    advantage_error: Floats
+    decoys: Floats
+
+    @classmethod
+    def blank(cls, shape: Sequence[int]) -> Specificity:
+        return cls(*np.full((len(cls._fields), *shape), np.nan))
+
+    def advantage_limits(self) -> tuple[Floats, Floats]:
+        margin = ndtri(1 - LEVEL / 2) * self.advantage_error
+        return self.advantage - margin, self.advantage + margin
+
+    def q_values(self, p_adjusted: Floats) -> Floats:
+        """The false discovery rate, or 1 for a row that fails the permutation test or has no advantage."""
+        passes = (p_adjusted <= LEVEL) & (self.advantage_limits()[0] > 0)
+        excess = np.where(np.isnan(p_adjusted), np.nan, self.excess)
+        return decoy_fdr(excess.ravel(), passes.ravel(), self.decoys.ravel()).reshape(excess.shape)
 
 
-def random_set_test(
-    inputs: GraphInputs, membership: csr_array, aucs: Floats, count: int, seed: int, jobs: Jobs
-) -> RandomSetTest:
-    """Compare each row of `membership`, whose AUCs are `aucs`, with at least `count` random sets."""
-    figures, histograms = np.full((2, len(aucs)), np.nan), np.zeros((len(aucs), BINS), np.intp)
-    if not count:
-        return RandomSetTest(figures[0], figures[1], histograms)
-    classes = gene_classes(inputs.coverage)
-    kinds, first, kind_of = np.unique(
-        compositions(membership, classes), axis=0, return_index=True, return_inverse=True
+class RandomPool:
+    """Random sets for the rows of `membership`, at least `count` of like size for each."""
+
+    def __init__(
+        self,
+        inputs: GraphInputs,
+        statistic: Statistic,
+        membership: csr_array,
+        count: int,
+        seed: int,
+        jobs: Jobs,
+    ) -> None:
+        rng, classes = stream(seed, "graph random sets"), gene_classes(inputs.coverage)
+        pools = [np.flatnonzero(classes == code) for code in range(classes.max() + 1)]
+        sizes = np.array(
+            [
+                [layer.size(rows) for layer, rows in zip(inputs.layers, inputs.members(genes), strict=True)]
+                for genes in np.split(membership.indices, membership.indptr[1:-1])
+            ]
+        )
+        needed = compositions(membership, classes)
+        self._places = np.where(sizes > 0, np.log(sizes + _PADDING), -1.0)
+        self._copied, self._is_large_enough = _share_out(self._places, count), count >= LEAST_RANDOM_SETS
+
+        def draw(row: int) -> Members:
+            parts = [
+                rng.choice(*each, replace=False) for each in zip(pools, needed[row], strict=True) if each[1]
+            ]
+            own = zip(inputs.layers, inputs.members(np.sort(np.hstack(parts))), sizes[row], strict=True)
+            return tuple(layer.thinned(rows, size, rng) for layer, rows, size in own)
+
+        rows = len(inputs.labels) if inputs.options.is_refitted else 0
+        chunks = inputs.batches([draw(row) for row in self._copied], rows)
+        outputs = run_chunks(_standings, (inputs, statistic), chunks, jobs=jobs, label="Random gene sets")
+        self._standing = Standing(*map(np.concatenate, zip(*outputs, strict=True)))
+        self._fit_sizes()
+
+    def compare(self, pathways: Standing) -> Specificity:
+        """`pathways` has an entry for each row of the membership, or for sets of just the same sizes."""
+        excess = (pathways.strength - self._means) / self._spreads
+        p_values = np.empty(excess.shape)
+        for row, own in enumerate(pathways.strength):
+            for target, null in enumerate(self._moved(row, self._standing.strength).T):
+                p_values[row, target] = null_p(own[target][None], null)[0]
+        concordance = (self._smoother @ self._standing.concordance).clip(0, 1)
+        influence = np.tensordot(self._smoother.astype(np.float32), self._standing.influence, 1)
+        errors = np.linalg.norm(pathways.influence - influence, axis=2).astype(np.float64)
+        shares = tail_share(excess, self._excesses, self._weights)
+        decoys = excess.size * (shares if self._is_large_enough else np.ones_like(shares))
+        advantage = pathways.concordance - concordance
+        return Specificity(self._means, concordance, excess, p_values, advantage, errors, decoys)
+
+    def concordances(self, row: int) -> Floats:
+        """Targets x the random sets of one pathway, moved to its size."""
+        return self._moved(row, self._standing.concordance).T.clip(0, 1)
+
+    def _fit_sizes(self) -> None:
+        """Each pathway's random sets' mean and SD, and how far each random set stands out from its like."""
+        strengths = self._standing.strength
+        self._smoother = np.zeros((len(self._places), len(self._copied)))
+        self._spreads, self._weights = (
+            np.empty((len(self._places), strengths.shape[1])),
+            np.zeros(len(strengths)),
+        )
+        for row in range(len(self._places)):
+            alike, offsets, trend = self._regression(row)
+            self._smoother[row, alike] = 1 / len(offsets) - offsets.mean(axis=0) @ trend
+            self._spreads[row] = (strengths[alike] - offsets @ (trend @ strengths[alike])).std(axis=0)
+            self._weights[alike] += 1 / len(offsets)
+        self._means, self._spreads = self._smoother @ strengths, np.maximum(self._spreads, _LEAST_SPREAD)
+        self._excesses = (strengths - self._means[self._copied]) / self._spreads[self._copied]
+
+    def _regression(self, row: int) -> tuple[Bools, Floats, Floats]:
+        """A pathway's random sets, how their sizes differ from its own, and what gives a trend in those."""
+        offsets = self._places[self._copied] - self._places[row]
+        offsets = offsets[alike := _are_alike(offsets)]
+        centred = offsets - offsets.mean(axis=0)
+        # The ridge leaves alone any direction in which the sizes hardly vary.
+        return alike, offsets, np.linalg.solve(centred.T @ centred + np.eye(offsets.shape[1]), centred.T)
+
+    def _moved(self, row: int, values: Floats) -> Floats:
+        alike, offsets, trend = self._regression(row)
+        moved: Floats = values[alike] - offsets @ (trend @ values[alike])
+        return moved
+
+
+def tail_share(excess: Floats, decoys: Floats, weights: Floats) -> Floats:
+    """The weighted share of `decoys` (sets x targets) that reach each excess.
+
+    A large collection needs far smaller shares than the draws can show. So the top twentieth follows a
+    Weibull tail, between the normal and the exponential, whose scale is fitted to them.
+    """
+    order = np.argsort(decoys, axis=None)
+    values, weights = decoys.ravel()[order], np.repeat(weights, decoys.shape[1])[order]
+    beyond = np.cumsum(weights[::-1])[::-1] / weights.sum()
+    start = int(np.count_nonzero(beyond >= _TAIL_SHARE)) - 1
+    drawn, reached = (
+        each.clip(0) ** _TAIL_POWER - max(values[start], 0) ** _TAIL_POWER for each in (values, excess)
     )
-    sizes = membership[first] @ inputs.coverage.T.astype(np.float32)
-    places = np.where(sizes >= inputs.options.min_layer_genes, np.log(sizes + _PADDING), -1.0)
-    copied = _share_out(places, count)
-    random_sets = RandomSets(classes, kinds, len(copied), seed)
-    drawn = [random_sets.matched(draw, kinds[kind]) for draw, kind in enumerate(copied)]
-    chunks = batches(drawn, inputs.seconds(len(inputs.labels)) / 2)
-    random_aucs = np.hstack(run_chunks(_mean_aucs, inputs, chunks, jobs=jobs, label="Random gene sets"))
-    for kind, place in enumerate(places):
-        offsets, members = places[copied] - place, kind_of.ravel() == kind
-        alike = _are_alike(offsets)
-        null = _at_own_size(random_aucs[alike], offsets[alike])
-        figures[0, members], figures[1, members] = null.mean(), null_p(aucs[members], null)
-        histograms[members] = histogram(null)
-    return RandomSetTest(figures[0], figures[1], histograms)
+    scale = max(np.average(drawn[start:], weights=weights[start:]), 0.5)
+    fitted = beyond[start] * np.exp(-reached.clip(0) / scale)
+    shares: Floats = np.where(reached > 0, fitted, beyond[np.searchsorted(values, excess).clip(max=start)])
+    return shares
+
+
+def stacked(standings: Sequence[Standing]) -> Standing:
+    return Standing(*map(np.array, zip(*standings, strict=True)))
 
 
 def _are_alike(offsets: Floats) -> Bools:
@@ -71,29 +182,20 @@ def _are_alike(offsets: Floats) -> Bools:
 
 
 def _share_out(places: Floats, count: int) -> Ints:
-    """Which kind of pathway each random set copies, so that every kind has `count` sets of like size."""
+    """Which pathway each random set copies, so that every pathway has `count` sets of like size."""
+    places, first = np.unique(places, axis=0, return_index=True)
     alike = np.array([_are_alike(places - place) for place in places])
     lacking, copied = np.full(len(places), count), []
     while lacking.max() > 0:
-        # The neediest kind is served by whichever of its neighbours serves most of the need around it.
+        # The neediest size is served by whichever of its neighbours serves most of the need around it.
         neighbours = np.flatnonzero(alike[lacking.argmax()])
-        kind = neighbours[(alike[neighbours] @ lacking.astype(np.float32)).argmax()]
+        size = neighbours[(alike[neighbours] @ lacking.astype(np.float32)).argmax()]
         draws = min(lacking.max(), max(count // 20, 1))
-        lacking = np.maximum(lacking - draws * alike[kind], 0)
-        copied += [kind] * draws
+        lacking = np.maximum(lacking - draws * alike[size], 0)
+        copied += [first[size]] * draws
     return np.array(copied)
 
 
-def _at_own_size(aucs: Floats, offsets: Floats) -> Floats:
-    """Move AUCs along their trend in size, on the logit scale, to offset 0. A perfect AUC stays perfect."""
-    logits, centred = logit(aucs.clip(0.002, 0.998)), offsets - offsets.mean(axis=0)
-    # The ridge leaves alone any direction in which the sizes hardly vary.
-    trend = np.linalg.solve(centred.T @ centred + np.eye(offsets.shape[1]), centred.T @ logits)
-    moved: Floats = aucs + expit(logits - offsets @ trend) - expit(logits)
-    return np.where(aucs < 1, moved.clip(0, 1), 1.0)
-
-
-def _mean_aucs(inputs: GraphInputs, gene_sets: Sequence[Ints]) -> Floats:
-    labels = inputs.labels
-    aucs = [labels.aucs(inputs.graphs(genes).fit(labels).scores) for genes in gene_sets]
-    return mean_over_splits(np.array(aucs))
+def _standings(shared: tuple[GraphInputs, Statistic], sets: Sequence[Members]) -> Standing:
+    inputs, statistic = shared
+    return stacked([statistic.standing(inputs.graphs(members)) for members in sets])

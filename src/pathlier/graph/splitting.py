@@ -1,4 +1,4 @@
-"""The splits that pathways are scored on, and those that the permutation test runs on."""
+"""The splits that pathways are scored on, and those that a refitted permutation test runs on."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,7 +16,8 @@ class Splitting(NamedTuple):
 
     scored: Sequence[Split]
     permuted: Sequence[Split]
-    is_blind: bool
+    is_blind: bool = False
+    is_given: bool = False
 
 
 def plan_splits(design: Design, options: GraphOptions, seed: int, given: Sequence[Split] | None) -> Splitting:
@@ -25,13 +26,14 @@ def plan_splits(design: Design, options: GraphOptions, seed: int, given: Sequenc
     That is negligible in large classes. With four cases it turned a 5% test into a 7% one, so small classes
     are tested on splits that ignore the labels, which is exact.
     """
-    automatic = _LEARNED_SPLITS if options.is_learned else None
-    first = slice(automatic if options.permuted_splits == "auto" else options.permuted_splits)
+    first = slice(_LEARNED_SPLITS if options.permuted_splits == "auto" else options.permuted_splits)
     scored = given or _random_splits(design, options, seed)
-    if given or min(design.patients_per_class()) >= SMALL_CLASS:
-        return Splitting(scored, scored[first], False)
+    if not options.is_refitted:
+        return Splitting(scored, [], is_given=bool(given))
+    if given or min(design.patients_per_group()) >= SMALL_CLASS:
+        return Splitting(scored, scored[first], is_given=bool(given))
     blind = _random_splits(design, options, seed, blind=True)
-    return Splitting(scored, blind[first], True)
+    return Splitting(scored, blind[first], is_blind=True)
 
 
 def remaining_splits(splits: Sequence[Split], full: Design, kept: Design) -> list[Split]:

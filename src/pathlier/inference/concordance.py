@@ -60,17 +60,21 @@ def concordance(
     return Concordance(value, np.sqrt(squares.sum(axis=-1)) / known, n_pairs, freedom)
 
 
-def pair_wins(scores: Floats, pairs: ComparablePairs) -> tuple[Floats, Floats]:
-    """For each sample, its pairs that are in the right order, and all its pairs. Shaped as `scores`."""
+def pair_wins(
+    scores: Floats, pairs: ComparablePairs, tolerance: tuple[float, float] = (0.0, 0.0)
+) -> tuple[Floats, Floats]:
+    """For each sample, its pairs that are in the right order, and all its pairs. Shaped as `scores`.
+
+    Scores tie if they are within the absolute or the relative `tolerance`.
+    """
     order = np.lexsort((pairs.levels, pairs.groups))
     rows = scores.reshape(math.prod(scores.shape[:-1]), len(order)).astype(np.float64)[:, order]
     is_missing = np.isnan(rows)
     rows[is_missing] = np.inf  # NaN would turn off NumPy's vectorised sort
     wins, counts = np.zeros((2, *rows.shape))
     levels, groups = (each[order].astype(np.int64) for each in (pairs.levels, pairs.groups))
-    _count_pairs(
-        rows, np.argsort(rows, axis=1), is_missing, levels, pairs.observed[order], groups, order, wins, counts
-    )
+    ascending, observed = np.argsort(rows, axis=1), pairs.observed[order]
+    _count_pairs(rows, ascending, is_missing, levels, observed, groups, order, *tolerance, wins, counts)
     return wins.reshape(scores.shape), counts.reshape(scores.shape)
 
 
@@ -83,6 +87,8 @@ def _count_pairs(
     observed: Bools,
     groups: Ints,
     places: Ints,
+    absolute: float,
+    relative: float,
     wins: Floats,
     counts: Floats,
 ) -> None:
@@ -90,10 +96,11 @@ def _count_pairs(
     n = len(levels)
     ranks, tree, tied = np.empty(n, np.int64), np.zeros(n + 1, np.int64), np.zeros(n + 1, np.int64)
     for row in range(len(scores)):
-        rank = 0
+        rank, last = 0, np.nan
         for place in range(n):
-            rank += place == 0 or scores[row, ascending[row, place]] != scores[row, ascending[row, place - 1]]
-            ranks[ascending[row, place]] = rank
+            score = scores[row, ascending[row, place]]
+            rank += not (score == last or score - last <= absolute + relative * abs(last))
+            ranks[ascending[row, place]], last = rank, score
         # Upwards, an observed sample meets lower levels. Downwards, any meets the observed higher ones.
         for first, step in ((0, 1), (n - 1, -1)):
             entered, waiting = 0, first
