@@ -12,8 +12,7 @@ import numpy as np
 from benchmarks.biomarker_speed import has_r_package
 from benchmarks.cohorts import ER, load_cohort
 from pathlier.biomarker.analysis import biomarker_analysis
-from pathlier.biomarker.training import train_biomarker
-from pathlier.biomarker.validation import MIN_RANKED_FEATURES
+from pathlier.biomarker.validation import MIN_RANKED_FEATURES, train_biomarker
 from pathlier.data import build_design
 from pathlier.inference.metrics import auc, balanced_accuracy
 from pathlier.io.gene_sets import read_gene_sets

@@ -10,7 +10,7 @@ import pathlier
 from pathlier.cli.main import main
 from pathlier.study.settings import load_settings
 
-VERSIONS = sorted((Path(__file__).parent / "stored").glob("version_*"))
+VERSIONS = sorted(file.parent for file in (Path(__file__).parent / "stored").glob("version_*/results.zip"))
 pytestmark = pytest.mark.parametrize("stored", VERSIONS, ids=lambda folder: folder.name)
 
 

@@ -3,7 +3,7 @@ from . import plots as plots
 from .biomarker.classifier import KTSPClassifier as KTSPClassifier
 from .biomarker.model import Biomarker as Biomarker
 from .biomarker.model import load_biomarker as load_biomarker
-from .biomarker.training import train_biomarker as train_biomarker
+from .biomarker.validation import train_biomarker as train_biomarker
 from .data import Classes as Classes
 from .data import Cohort as Cohort
 from .data import Continuous as Continuous

@@ -30,15 +30,16 @@ def literal_pairs(values, is_case, k, ties):
     return chosen
 
 
-def all_scores(values, is_case, ties):
-    """Features x features, by whole-array arithmetic, for matrices too wide for `literal_pairs`."""
-    gaps = []
-    for side in (is_case, ~is_case):
-        part = values[side].T
-        less = np.array([(row < part).sum(axis=1) for row in part])
+def all_scores(values, outcome, ties):
+    """Features x features, by whole-array arithmetic, for any outcome and wider matrices."""
+    gaps, residuals = [], outcome - outcome.mean()
+    for side in (residuals > 0, residuals < 0):
+        part, weights = values[side].T, np.abs(residuals[side])
+        less = np.array([(row < part) @ weights for row in part])
         measured = (~np.isnan(part)).astype(float)
-        both = measured @ measured.T
-        gaps.append(less / np.where(2 * both >= side.sum(), both, np.nan))
+        gaps.append(
+            less / np.where(2 * measured @ measured.T >= side.sum(), measured * weights @ measured.T, np.nan)
+        )
     gap = np.nan_to_num(gaps[0] - gaps[1])
     return np.abs(gap - gap.T) / 2 if ties == "half" else np.maximum(np.abs(gap), np.abs(gap.T))
 

@@ -23,7 +23,7 @@ def rows_of(result, name):
 def test_the_planted_pathway_is_found_and_validated():
     cohort = make_cohort()
     rank = ranking_by_mean_gap(cohort)
-    result = analyse(cohort, rank_pathways=rank)
+    result = analyse(cohort, rank_pathways=rank, top_pathway=True)
     assert [result.facts[name] for name in ("pathway", "layer", "is_finding")] == ["SET3", "expression", True]
     assert figures(result, "cross-validation").loc["auc", "low"] > 0.75
     assert not figures(result, "training")["held_out"].any()
@@ -32,7 +32,7 @@ def test_the_planted_pathway_is_found_and_validated():
     json.dumps([result.facts, result.options], allow_nan=False)
     folds = rows_of(result, "cross-validation")["fold"]
     assert rank.seen == [set(folds.index[folds != fold]) for fold in range(6)]
-    for name, table in analyse(cohort, jobs=2).tables().items():
+    for name, table in analyse(cohort, jobs=2, top_pathway=True).tables().items():
         pd.testing.assert_frame_equal(table, result.tables()[name])
 
 
@@ -59,7 +59,7 @@ def test_noise_validates_at_chance_and_gets_no_confident_probability():
     assert ((held_out["low"] < 0.5) & (held_out["high"] > 0.5)).sum() >= 22
     assert training["value"].mean() > 0.75
     assert np.mean([rows_of(result, "training")["probability"].std() for result in results]) < 0.04
-    assert "not a finding" in results[0].notes[0]
+    assert not results[0].facts["best_pathway"]["is_finding"]
 
 
 @pytest.fixture(scope="module")
@@ -169,7 +169,7 @@ def test_a_fold_too_small_to_rank_makes_no_calls():
             raise InputError("Too few controls.")
         return rank(design)
 
-    result = analyse(cohort, rank_pathways=needs_one_sample)
+    result = analyse(cohort, rank_pathways=needs_one_sample, top_pathway=True)
     assert figures(result, "cross-validation").loc["no_call", "value"] == 12
 
 
@@ -217,7 +217,7 @@ def test_samples_that_lack_the_layer_are_counted():
     [
         ({"pathways": ["SET33"]}, "Did you mean 'SET3'"),
         ({"pathways": ["SET3"], "whole_genome": True}, "exclude"),
-        ({"k": 7}, "14 features"),
+        ({"k": 7, "top_pathway": True}, "14 features"),
         ({"balance": "karyotype"}, "no column"),
         ({"preset": "paper"}, "training half"),
         ({"further_sets": {"test": CONTRAST}}, "taken"),

@@ -4,7 +4,7 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pathlier.biomarker.classifier import KTSPClassifier
-from pathlier.biomarker.fitting import choose_cutoff
+from pathlier.biomarker.learning import fit_rule
 from pathlier.errors import InputError
 
 
@@ -23,10 +23,12 @@ def test_column_order_of_a_frame_changes_nothing():
     rng = np.random.default_rng(1)
     frame, labels = pd.DataFrame(rng.integers(2, size=(8, 12)), columns=list("abcdefghijkl")), [0, 1] * 4
     names = [
-        each.columns.to_numpy()[KTSPClassifier(4).fit(each, labels).pairs_].tolist()
-        for each in (frame, frame.iloc[:, ::-1])
+        KTSPClassifier(4).fit(each, labels).pair_names_.tolist() for each in (frame, frame.iloc[:, ::-1])
     ]
     assert names[0] == names[1]
+    fitted = KTSPClassifier(4).fit(frame, labels)
+    assert frame.columns.to_numpy()[fitted.pairs_].tolist() == names[0]
+    assert not hasattr(fitted.fit(frame.to_numpy(), labels), "pair_names_")
 
 
 def test_automatic_k_stays_small_only_where_more_pairs_do_harm():
@@ -36,16 +38,16 @@ def test_automatic_k_stays_small_only_where_more_pairs_do_harm():
     one_pair[:, :2] += 100 + np.outer(labels - 0.5, [8, -8])
     many_pairs += np.outer(labels, [0.5, -0.5] * 40)
     assert len(KTSPClassifier().fit(one_pair, labels).pairs_) == 1
-    assert len(KTSPClassifier().fit(many_pairs, labels).pairs_) == 25
+    assert len(KTSPClassifier().fit(many_pairs, labels).pairs_) == 39
 
 
 def test_cutoffs():
-    is_case = np.arange(10) < 5
+    sides = np.repeat([[0.0, 1.0], [1.0, 0.0]], 5, axis=1)
     one_hit_each = np.vstack([np.eye(5), np.zeros((5, 5))])
     even = np.vstack([1 - np.eye(5), np.zeros((5, 5))])
     methods = ("majority", "trained", "auto")
-    assert [choose_cutoff(one_hit_each, is_case, method) for method in methods] == [2.5, 0.5, 0.5]
-    assert [choose_cutoff(even, is_case, method) for method in methods] == [2.5, 2.5, 2.5]
+    assert [fit_rule(None, one_hit_each, sides, method, True).cutoff for method in methods] == [2.5, 0.5, 0.5]
+    assert [fit_rule(None, even, sides, method, True).cutoff for method in methods] == [2.5, 2.5, 2.5]
 
 
 def test_features_that_say_nothing_give_no_pair():

@@ -118,7 +118,7 @@ def edited(old, new):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (edited('"format_version": 1', '"format_version": 2'), "Upgrade"),
+        (edited('"format_version": 1', '"format_version": 3'), "Upgrade"),
         (edited('"cutoff": 1.5', '"cutoff": 3'), "cutoff"),
         (edited('"slope": 3.0', '"slope": NaN'), "calibration.slope"),
         (edited('"first": "C"', '"first": "a"'), "twice"),
@@ -127,7 +127,7 @@ def edited(old, new):
         (b"\x80\x04\x95 a pickle", "JSON"),
         (b"[" * 100_000, "JSON"),
         (b"{}", "not a biomarker model"),
-        (b" " * (MAX_BYTES + 1), "over 2 MB"),
+        (b" " * (MAX_BYTES + 1), "over 20 MB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,15 +1,27 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
 
+from pathlier.biomarker import performance
 from pathlier.biomarker.calibration import calibrate
 from pathlier.biomarker.comparisons import Comparisons
-from pathlier.biomarker.performance import performance_table, roc_within_folds
+from pathlier.data import Design
 
 
-def independent(is_case):
-    return Comparisons(is_case, np.arange(len(is_case)), *np.zeros((2, len(is_case)), int))
+def independent(is_case, folds=None):
+    return Comparisons.of(Design.independent(is_case), folds)[0]
+
+
+def design_of(calls):
+    columns = {"patients": calls["patient"].to_numpy(), "strata": calls["stratum"].to_numpy(int)}
+    return replace(Design.independent(calls["is_case"].to_numpy()), **columns)
+
+
+def performance_table(calls):
+    return performance.performance_table(design_of(calls), calls)
 
 
 def calls_of(tp, fp, fn, tn):
@@ -57,7 +69,7 @@ def test_folds_that_disagree_on_the_cutoff_widen_sensitivity_and_specificity():
 
 def test_folds_with_different_class_shares_do_not_bias_the_auc():
     is_case, folds = np.array([1, 1, 1, 0, 1, 0, 0, 0], bool), np.repeat([1, 2], 4)
-    assert independent(is_case)._replace(folds=folds).auc(folds * 1.0) == 0.5
+    assert independent(is_case, folds).concordance(folds[None] * 1.0).value == 0.5
 
 
 def test_the_auc_and_its_curve_compare_other_patients_of_one_fold_and_stratum():
@@ -65,12 +77,11 @@ def test_the_auc_and_its_curve_compare_other_patients_of_one_fold_and_stratum():
     calls = pd.DataFrame({"is_case": rng.random(120) < 0.4, "patient": np.arange(120) // 3, "call": "case"})
     calls = calls.assign(fold=calls["patient"] % 4 + 1, stratum=rng.integers(2, size=120), probability=np.nan)
     calls["score"] = np.round(rng.normal(size=120) + calls["is_case"] + calls["fold"] + calls["stratum"])
-    calls["weight"] = 1
-    pairs = calls.query("is_case").merge(calls.query("~is_case"), on=["fold", "stratum", "weight"])
+    pairs = calls.query("is_case").merge(calls.query("~is_case"), on=["fold", "stratum"])
     pairs = pairs.query("patient_x != patient_y")
-    literal = np.average(np.sign(pairs["score_x"] - pairs["score_y"]) / 2 + 0.5, weights=pairs["weight"])
+    literal = np.mean(np.sign(pairs["score_x"] - pairs["score_y"]) / 2 + 0.5)
     assert performance_table(calls)["value"][0] == pytest.approx(literal)
-    curve = roc_within_folds(calls)
+    curve = performance.roc_within_folds(design_of(calls), calls)
     area = np.trapezoid(curve["true_positive_rate"], curve["false_positive_rate"])
     assert area == pytest.approx(literal, abs=0.002)
 
@@ -81,7 +92,7 @@ def test_calls_that_only_tell_the_stratum_get_no_credit():
     figures = performance_table(calls).set_index("metric")["value"]
     assert figures["auc":"p_value"].tolist() == pytest.approx([0.5] * 6 + [1, 1])
     assert figures["true_positives"] == 45
-    compared = independent(calls["is_case"].to_numpy())._replace(strata=calls["stratum"].to_numpy())
+    compared = Comparisons.of(design_of(calls))[0]
     assert calibrate(calls["score"].to_numpy(float), compared).slope == 0
     apart = performance_table(calls.assign(stratum=calls["is_case"], probability=0.5)).set_index("metric")
     assert apart.loc["auc":"brier", "value"].isna().all()

@@ -13,9 +13,12 @@ from tests.biomarker.literal import all_scores, literal_pairs
 TIES = ["half", "published"]
 
 
-def search(values, is_case, k, ties="half", jobs=1):
+def search(values, outcome, k, ties="half", jobs=1, keep=None):
     ranks = rank_within_samples(values, 1)
-    return top_pairs(ranks, np.arange(len(values)), is_case, k, published=ties == "published", jobs=jobs)
+    residuals = (outcome - outcome.mean())[None]
+    return top_pairs(
+        ranks, np.arange(len(values)), residuals, k, published=ties == "published", jobs=jobs, keep=keep
+    )[0]
 
 
 @pytest.mark.parametrize("ties", TIES)
@@ -75,6 +78,37 @@ def test_pruning_never_loses_a_better_pair(kind, n_samples, ties):
         scores[[a, b]] = scores[:, [a, b]] = 0
 
 
+@pytest.mark.parametrize("ties", TIES)
+@pytest.mark.parametrize(
+    ("kind", "n_samples"), [("noise", 41), ("strong", 130), ("narrow", 70), ("zeros", 64), ("missing", 90)]
+)
+def test_pairs_against_residuals_equal_brute_force(kind, n_samples, ties):
+    values, is_case = wide_matrix(kind, n_samples)
+    values, outcome = values[:, :300], is_case - np.random.default_rng(1).exponential(size=n_samples)
+    scores = all_scores(values, outcome, ties)
+    found = search(values, outcome, 40, ties)
+    assert len(found.scores) == 40
+    for (a, b), score in zip(found.features, found.scores, strict=True):
+        assert [score, score] == pytest.approx([scores[a, b], scores.max()], abs=1e-6)
+        scores[[a, b]] = scores[:, [a, b]] = 0
+
+
+def test_a_score_is_the_sum_of_the_residuals_that_a_pair_votes_for():
+    rng = np.random.default_rng(0)
+    values, outcome = rng.normal(size=(50, 30)), rng.normal(size=50)
+    residuals = outcome - outcome.mean()
+    sums = np.einsum("i,iab->ab", residuals, values[:, :, None] < values[:, None, :])
+    found = search(values, outcome, 1)
+    assert tuple(found.features[0]) == np.unravel_index(sums.argmax(), sums.shape)
+    assert found.scores[0] == pytest.approx(sums.max() / residuals.clip(0).sum())
+
+
+def test_preselection_pairs_the_features_whose_ranks_follow_the_residuals():
+    values, is_case = wide_matrix("strong", 60)
+    correlations = pd.DataFrame(values).rank(axis=1).corrwith(pd.Series(is_case * 1.0)).abs()
+    assert set(search(values, is_case, 10, keep=40).features.ravel()) <= set(correlations.nlargest(40).index)
+
+
 def test_complete_ties_across_tiles_go_by_column():
     is_case = np.arange(8) < 4
     values = np.column_stack([is_case] * 400 + [~is_case] * 400).astype(float)
@@ -89,7 +123,8 @@ def test_ranks_beyond_sixteen_bits():
     assert (found.features.tolist(), found.scores.tolist()) == ([[33_991, 33_990]], [1.0])
 
 
-def test_threads_and_workers_find_the_same_pairs(cluster):
+def test_threads_and_workers_find_the_same_pairs(cluster, monkeypatch):
+    monkeypatch.setattr("pathlier.biomarker.search._COMPARISONS_TO_SHARE", 0)
     values, is_case = wide_matrix("noise", 20)
     alone, *others = (search(values, is_case, 9, jobs=jobs).features.tolist() for jobs in (1, 2, cluster))
     assert others == [alone, alone]

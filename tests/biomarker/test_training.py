@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pathlier.biomarker.model import load_biomarker
-from pathlier.biomarker.training import train_biomarker
+from pathlier.biomarker.validation import train_biomarker
 from pathlier.data import Contrast, Layer
 from pathlier.errors import InputError
 from tests.biomarker.cohorts import CONTRAST, GENES, SETS, make_cohort
@@ -78,7 +78,7 @@ def test_a_gene_is_read_from_the_probe_that_stood_for_it_in_training():
     assert model.pairs["first_probe"].tolist() == ("z_" + model.pairs["first"]).tolist()
     other_probes_kept = replace(layer, values=-3 * genes.values)
     for source in (probes.to_frame(), probes, other_probes_kept):
-        assert model.predict(source).equals(model.predict(genes.to_frame()))
+        assert model.predict(source)["votes"].equals(model.predict(genes.to_frame())["votes"])
 
 
 def test_mutations_are_paired_only_on_request():

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathlier.biomarker.comparisons import Comparisons
-from pathlier.biomarker.performance import FOLD_INFLATION
+from pathlier.biomarker.comparisons import FOLD_INFLATION, Comparisons
 from pathlier.data.arrays import Floats
 
 
@@ -22,7 +21,7 @@ def calibrate(scores: Floats, compared: Comparisons) -> Curve:
     Platt's softened labels keep a perfect separation from giving certainty. The slope is then shrunk by the
     part of its likelihood ratio that chance would give, to 0 where the scores show nothing within strata.
     """
-    is_case, patients, balance = compared.is_case, compared.patients, compared.weights()
+    is_case, patients, balance = compared.is_case, compared.design.patients, compared.weights
     _, of_sample, counts = np.unique(2 * patients + is_case, return_inverse=True, return_counts=True)
     weights = 1 / counts[of_sample]
     cases, controls = weights[is_case].sum(), weights[~is_case].sum()

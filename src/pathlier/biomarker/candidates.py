@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,12 @@ from pathlier.data.arrays import Bools
 from pathlier.data.layer import name_key
 from pathlier.data.view import LayerView
 from pathlier.errors import InputError, listing
+from pathlier.prepare.depth import CORRECTED_KINDS, DepthCorrection
+
+# In doublings above ten reads: some thirty reads in most samples, or 160 in a few.
+_READ, _MARKER = 1.5, 4
+
+Item = TypeVar("Item")
 
 Platform: TypeAlias = "Iterable[str] | pd.DataFrame | Layer"
 """The features that a target platform measures: their names, or a matrix that has them."""
@@ -25,9 +31,15 @@ Genes: TypeAlias = frozenset[str] | None
 
 @dataclass(frozen=True, eq=False)
 class Candidates(LayerView):
-    """A layer's genes or its probes, sorted by name. For probes, `gene_layer` is the layer of their genes."""
+    """A layer's genes or its probes, sorted by name.
+
+    Attributes:
+        gene_layer: For probes, the layer of their genes.
+        low_counts: How many features `without_low_counts` left out.
+    """
 
     gene_layer: Layer | None = None
+    low_counts: int = 0
 
     def among(self, genes: Genes) -> Bools:
         """Which features belong to these genes."""
@@ -41,35 +53,58 @@ class Candidates(LayerView):
         return self.take(np.array([name_key(name) in features for name in self.features.tolist()], bool))
 
     def gene_of(self, feature: str) -> str:
-        return feature if self.gene_layer is None else ", ".join(self._genes[self._genes.index == feature])
+        return feature if self.gene_layer is None else ", ".join(self._genes_by_probe.get(feature, ()))
 
     def probe_of(self, feature: str) -> str:
         """The one probe whose values a feature has. Empty where there is none, as for an average."""
         layer = self.layer
         if self.gene_layer is not None:
             return feature
-        if layer.probes is None or layer.probe_genes is None:
+        if layer.probes is None:
             return ""
-        probes = sorted(layer.probe_genes.index[layer.probe_genes == feature])
-        own = layer.aligned([feature])[0]
+        probes = sorted(self._probes_by_gene.get(feature, ()))
+        own = layer.values[layer.features.get_loc(feature)]
         for probe, values in zip(probes, layer.probes.aligned(probes, layer.samples), strict=True):
             if np.allclose(values, own, rtol=1e-6, atol=0, equal_nan=True):
-                return str(probe)
+                return probe
         return ""
 
+    def without_low_counts(self) -> Self:
+        """Where the layer is logged counts, only the genes that most samples, or a few by far, read reliably.
+
+        Ties at zero and a few stray reads decide the order of the others, so it follows a sample's depth.
+        """
+        if self.layer.kind not in CORRECTED_KINDS:
+            return self
+        values = self.values(np.float32)
+        if (depth := DepthCorrection.fit(values)) is None or depth.floor[1] <= depth.floor[0]:
+            return self
+        counts = np.count_nonzero(~np.isnan(values), axis=1)
+        is_read = 2 * np.count_nonzero(values >= depth.floor[1] + _READ, axis=1) > counts
+        is_marker = np.count_nonzero(values >= depth.floor[1] + _MARKER, axis=1) > 0.03 * counts
+        return replace(self.take(is_read | is_marker), low_counts=int((~is_read & ~is_marker).sum()))
+
     @cached_property
-    def _genes(self) -> pd.Series:
-        """The gene of each feature, indexed by feature. A probe may repeat."""
-        genes = None if self.gene_layer is None else self.gene_layer.probe_genes
-        return self.features.to_series() if genes is None else genes[genes.index.isin(self.features)]
+    def _links(self) -> list[tuple[str, str]]:
+        """Each probe with its gene. A probe may repeat."""
+        genes = (self.gene_layer or self.layer).probe_genes
+        return [] if genes is None else list(zip(genes.index.tolist(), genes.tolist(), strict=True))
+
+    @cached_property
+    def _genes_by_probe(self) -> dict[str, list[str]]:
+        return _grouped(self._links)
+
+    @cached_property
+    def _probes_by_gene(self) -> dict[str, list[str]]:
+        return _grouped((gene, probe) for probe, gene in self._links)
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
-        places: dict[str, list[int]] = {}
-        rows = self.features.get_indexer(self._genes.index).tolist()
-        for gene, place in zip(self._genes.tolist(), rows, strict=True):
-            places.setdefault(name_key(gene), []).append(place)
-        return places
+        return _grouped(
+            (name_key(gene), place)
+            for place, feature in enumerate(self.features.tolist())
+            for gene in ([feature] if self.gene_layer is None else self._genes_by_probe.get(feature, ()))
+        )
 
 
 def name_keys(names: Iterable[str], what: str) -> frozenset[str]:
@@ -78,15 +113,19 @@ def name_keys(names: Iterable[str], what: str) -> frozenset[str]:
     return frozenset(map(name_key, names))
 
 
-def usable_layers(
-    cohort: Cohort,
-    design: Design,
+def candidate_layers(cohort: Cohort, design: Design, options: TrainingOptions) -> list[Candidates]:
+    """The layers that a test may use, by name."""
+    return [_candidates(cohort.layers[name], design, options) for name in _names(cohort, design, options)]
+
+
+def usable_features(
+    layers: list[Candidates],
     options: TrainingOptions,
     platform: Platform | None = None,
     external: Mapping[str, Cohort] | None = None,
 ) -> list[Candidates]:
-    """The layers that a test may use, cut to what the platform and each external cohort measure."""
-    layers = [_candidates(cohort.layers[name], design, options) for name in _names(cohort, design, options)]
+    """The layers cut to what is read reliably, and to what the platform and each external cohort measure."""
+    layers = layers if options.low_counts else [each.without_low_counts() for each in layers]
     if platform is not None:
         measured, examples = _platform_features(platform), listing(layers[0].features[:3])
         if not (layers := _with_pairs(each.measured_by(measured) for each in layers)):
@@ -151,6 +190,13 @@ def _platform_features(platform: Platform) -> frozenset[str]:
         measured_frame = platform.dropna(how="all").dropna(how="all", axis=1)
         return name_keys([*measured_frame.index, *measured_frame.columns], "platform")
     return name_keys(platform, "platform")
+
+
+def _grouped(items: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:
+    groups: dict[str, list[Item]] = {}
+    for key, item in items:
+        groups.setdefault(key, []).append(item)
+    return groups
 
 
 def _with_pairs(layers: Iterable[Candidates]) -> list[Candidates]:

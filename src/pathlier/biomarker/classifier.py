@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pathlier.biomarker.fitting import Learner
+from pathlier.biomarker.learning import Learner
 from pathlier.biomarker.options import Cutoff, RuleOptions, Ties
 from pathlier.biomarker.search import Pairs, Ranks, rank_within_samples, search_memory
 from pathlier.biomarker.voting import cast_votes, tally
@@ -18,7 +18,7 @@ from pathlier.data import Design
 from pathlier.data.arrays import Array, Floats
 from pathlier.errors import InputError
 from pathlier.memory import require_memory
-from pathlier.parallel import Jobs, thread_count
+from pathlier.parallel import Jobs
 
 _CHECKS = {"dtype": (np.float64, np.float32), "ensure_all_finite": "allow-nan"}
 
@@ -39,6 +39,7 @@ class KTSPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Attributes:
         pairs_: k x 2 column indices, best first. The first below the second is a vote for `classes_[1]`.
+        pair_names_: The same as the columns' names, where X was a DataFrame.
         scores_: Each pair's difference in mean vote between the classes.
         tie_votes_: Each pair's vote where its values are equal.
         cutoff_: More votes than this predict `classes_[1]`.
@@ -69,7 +70,7 @@ class KTSPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(
                 f"Only binary classification is supported. y has {len(self.classes_)} class(es)."
             )
-        needed = search_memory(values.shape[1], len(values), thread_count(self.jobs))
+        needed = search_memory(values.shape[1], len(values))
         require_memory(needed, "The pair search", "Give fewer features.")
 
         ranks, columns = rank_within_samples(values, self.jobs), np.arange(values.shape[1])
@@ -78,9 +79,13 @@ class KTSPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             ranks = Ranks(*(part.take(columns, axis=1) for part in ranks))
         design = Design.independent(codes == 1)
         learner = Learner(ranks, np.arange(len(values)), design, options, self.seed, self.jobs)
-        rule = learner.rule(learner.held_out_auc().k if options.k == "auto" else options.k)
+        rule = next(iter(learner.rules), None)
         pairs = Pairs(np.empty((0, 2), np.intp), np.empty(0), np.empty(0)) if rule is None else rule.pairs
         self.pairs_, self.tie_votes_, self.scores_ = columns[pairs.features], pairs.tie_votes, pairs.scores
+        if hasattr(self, "feature_names_in_"):
+            self.pair_names_ = self.feature_names_in_[self.pairs_]
+        elif hasattr(self, "pair_names_"):
+            del self.pair_names_
         self.cutoff_ = 0.0 if rule is None else rule.cutoff
         return self
 

@@ -1,84 +1,114 @@
-"""Which cases may be compared with which controls: those of one stratum, scored by one test."""
+"""Which samples a figure may compare: those of one stratum, scored by one test, given the covariates."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from pathlier.data import ComparablePairs, Design
+from pathlier.data import Design
 from pathlier.data.arrays import Bools, Floats, Ints
-from pathlier.inference.concordance import concordance
-from pathlier.inference.intervals import effective_size
+from pathlier.data.outcomes.base import Target, crossed
+from pathlier.data.outcomes.regression import linear_fit
+from pathlier.data.outcomes.two_groups import TwoGroups
+from pathlier.inference.concordance import Concordance, concordance
+from pathlier.inference.intervals import auc_error, effective_size
+
+FOLD_INFLATION = 1.5
+"""In cross-validation each of two patients helps to train the test that scores the other. Their errors are
+then correlated, which multiplies the variance of a figure by between 1 and 2."""
 
 _SMALL_STRATUM = 0.1  # of the samples
 _MIN_UNITS = 5
 
 
-class Comparisons(NamedTuple):
-    """One entry per sample. Pooling folds would bias a figure, and pooling strata would credit a batch."""
+@dataclass(frozen=True, eq=False)
+class Comparisons:
+    """One target in some samples. Pooling folds would bias a figure, and pooling strata would credit a batch.
 
-    is_case: Bools
-    patients: Ints
-    strata: Ints
+    Attributes:
+        folds: For each sample, the fold whose test scored it, or 0 for the final test.
+    """
+
+    design: Design
+    target: Target
     folds: Ints
 
     @classmethod
-    def of(cls, design: Design, folds: Ints | None = None) -> Comparisons:
+    def of(cls, design: Design, folds: Ints | None = None) -> list[Comparisons]:
+        """One for each of the design's targets."""
         folds = np.zeros_like(design.strata) if folds is None else folds
-        return cls(design.is_case, design.patients, design.strata, folds)
+        return [cls(design, target, folds) for target in design.response.targets]
 
-    def take(self, rows: Bools) -> Comparisons:
-        return Comparisons(self.is_case[rows], self.patients[rows], self.strata[rows], self.folds[rows])
+    @cached_property
+    def cells(self) -> Ints:
+        return crossed(self.folds, self.design.strata)
 
-    def weights(self) -> Floats:
-        """Weights that spread both classes alike over the strata. A class's mean is 1, or 0 if none compare.
+    def adjusted(self, scores: Floats) -> Floats:
+        """Rows x samples, less what the covariates explain. A sample that any row lacks is NaN."""
+        is_known = ~np.isnan(scores).any(axis=0)
+        if not self.design.covariates[is_known].size:
+            return scores
+        adjusted = np.full(scores.shape, np.nan)
+        fitted = linear_fit(scores.T[is_known], self.design.covariates[is_known], self.cells[is_known])
+        adjusted[:, is_known] = fitted[1].T.round(12)
+        return adjusted
 
-        They are Mantel and Haenszel's: a sample counts by the other class's share of its stratum.
+    def concordance(self, scores: Floats, *, across_patients: bool = False) -> Concordance:
+        """For each row of scores. Two groups get Hanley and McNeil's error, which holds with few samples.
+
+        `across_patients` leaves out a patient's comparisons with itself, unless there are no others. They are
+        easier than those that a new patient faces, and a small fold has many.
         """
-        if not is_stratified(self.strata):
-            return np.ones(len(self.is_case))
-        cells = self._cells()
-        case_share = (np.bincount(cells, self.is_case) / np.bincount(cells))[cells]
-        weights: Floats = np.abs(self.is_case - case_share)
+        given = (self.adjusted(scores), self.target.pairs(self.cells), self.design.patients)
+        found = concordance(*given, across_patients=across_patients)
+        found = concordance(*given) if across_patients and not found.n_pairs.any() else found
+        if not self.is_binary:
+            return found
+        cases, controls = np.maximum(self.sizes, 1).tolist()
+        areas = np.nan_to_num(found.value, nan=0.5)
+        return found._replace(error=np.array([auc_error(area, cases, controls) for area in areas]))
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether the target is two groups, or a class against the rest. What follows is only for those."""
+        return isinstance(self.target, TwoGroups)
+
+    @property
+    def is_case(self) -> Bools:
+        return self.target.arrays()["is_case"]
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Weights that spread both groups alike over strata and covariates, with a mean of 1 in each, or 0.
+
+        A sample counts by the chance of the other group, which for strata is Mantel and Haenszel's weight.
+        """
+        if not is_stratified(self.design.strata) and not self.design.covariates.size:
+            return np.ones(len(self.folds))
+        weights: Floats = np.abs(self.target.residuals(self.design.covariates, self.cells))
         if weights.any():
             for side in (self.is_case, ~self.is_case):
                 weights[side] /= weights[side].mean()
         return weights
 
+    @cached_property
     def sizes(self) -> tuple[float, float]:
         """How many independent cases, and controls, the samples are worth."""
-        weights = self.weights()
-        cases, controls = (
-            effective_size(self.patients[s], weights[s]) for s in (self.is_case, ~self.is_case)
-        )
+        sides = (self.is_case, ~self.is_case)
+        cases, controls = (effective_size(self.design.patients[side], self.weights[side]) for side in sides)
         return cases, controls
 
-    def groups(self, *, across_patients: bool = False) -> list[tuple[float, Bools]]:
-        """Samples whose every case is compared with every control, and their share of all comparisons.
+    def groups(self, *, across_patients: bool) -> list[tuple[int, Bools]]:
+        """The same comparisons as counts, each with the samples whose every case meets every control."""
+        return list(self._groups(across_patients)) or list(self._groups(False))
 
-        `across_patients` leaves out a patient's comparisons with itself, unless there are no others. They are
-        easier than those that a new patient faces, and a small fold has many.
-        """
-        found = list(self._groups(across_patients)) or list(self._groups(False))
-        total = sum(weight for weight, _ in found)
-        return [(weight / total, rows) for weight, rows in found]
-
-    def auc(self, scores: Floats, *, across_patients: bool = False) -> float:
-        pairs = ComparablePairs(self.is_case.astype(np.intp), self.is_case, self._cells())
-        found = concordance(scores, pairs, self.patients, across_patients=across_patients)
-        return float(found.value if found.n_pairs else concordance(scores, pairs).value)
-
-    def _cells(self) -> Ints:
-        return np.unique(self.folds * (self.strata.max(initial=0) + 1) + self.strata, return_inverse=True)[1]
-
-    def _groups(self, across_patients: bool) -> Iterator[tuple[float, Bools]]:
-        is_case, patients, cells = self.is_case, self.patients, self._cells()
-        for cell in np.unique(cells):
-            inside = cells == cell
-            cases, controls = inside & is_case, inside & ~is_case
+    def _groups(self, across_patients: bool) -> Iterator[tuple[int, Bools]]:
+        is_case, patients = self.is_case, self.design.patients
+        for cell in np.unique(self.cells):
+            cases, controls = (self.cells == cell) & is_case, (self.cells == cell) & ~is_case
             paired = np.intersect1d(patients[cases], patients[controls]) if across_patients else patients[:0]
             parts = [np.where(patients == patient, cases, controls) for patient in paired]
             for rows in [*parts, controls | (cases & ~np.isin(patients, paired))]:
@@ -90,26 +120,10 @@ def is_stratified(strata: Ints) -> bool:
     return bool((strata != strata[:1]).any())
 
 
-def balanced_samples(design: Design, samples: Ints) -> Ints:
-    """Some of these positions, some repeated, so that every stratum has as many cases as controls.
-
-    The pair search counts samples, so this stands in for `Comparisons.weights`. It at most doubles them.
-    """
-    strata, is_case = design.strata[samples], design.is_case[samples]
-    if not is_stratified(strata):
-        return samples
-    picks = [samples[:0]]
-    for stratum in np.intersect1d(strata[is_case], strata[~is_case]):
-        cases, controls = (samples[(strata == stratum) & side] for side in (is_case, ~is_case))
-        quota = 4 * len(cases) * len(controls) // (len(cases) + len(controls))
-        picks += [side[np.arange(quota) * len(side) // quota] for side in (cases, controls)]
-    return np.concatenate(picks)
-
-
 def small_strata_joined(design: Design) -> Design:
     """For splitting: each small stratum as one patient, as its parts would have nobody to compare with."""
     _, first, of_sample = np.unique(design.patients, return_index=True, return_inverse=True)
     stratum = design.strata[first][of_sample]
     is_small = np.bincount(stratum)[stratum] <= _SMALL_STRATUM * len(design)
     joined = replace(design, patients=np.where(is_small, -1 - stratum, design.patients))
-    return joined if min(joined.patients_per_class()) >= _MIN_UNITS else design
+    return joined if min(joined.patients_per_group()) >= _MIN_UNITS else design

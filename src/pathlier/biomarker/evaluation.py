@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,10 +10,13 @@ import numpy as np
 import pandas as pd
 
 from pathlier.biomarker.comparisons import small_strata_joined
+from pathlier.biomarker.labels import with_classes
+from pathlier.biomarker.learning import fold_numbers
+from pathlier.biomarker.model import NO_CALL
 from pathlier.biomarker.options import BiomarkerOptions
-from pathlier.biomarker.training import measured, require_patients
-from pathlier.biomarker.validation import CrossValidation
-from pathlier.data import Cohort, Contrast, Design, Note, build_design
+from pathlier.biomarker.training import require_comparisons, require_patients
+from pathlier.biomarker.validation import Validated, measured
+from pathlier.data import Cohort, Design, Note, Outcome, build_design
 from pathlier.data.arrays import Array, Ints
 from pathlier.data.columns import column
 from pathlier.data.layer import name_key
@@ -25,7 +28,7 @@ _OWN_SETS = ("training", "cross-validation", "test")
 _CALL_COLUMNS = ["votes", "voting", "score", "call", "probability"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SampleSet:
     """Labelled samples to call.
 
@@ -45,32 +48,56 @@ class SampleSet:
 
 
 class ValidationSets(NamedTuple):
-    """Who trains, in which folds, and who is called: the main held-out set first, then the training set."""
+    """Who trains, in which folds, and who is called.
 
-    training: Design
+    Attributes:
+        main: The training samples as their folds call them, or the other half.
+        others: The further and external sets.
+    """
+
+    training: SampleSet
     splits: list[Split]
-    sets: list[SampleSet]
+    main: SampleSet
+    others: list[SampleSet]
     notes: list[Note]
 
+    @property
+    def in_order(self) -> list[SampleSet]:
+        """An independent cohort is the best evidence, so it leads."""
+        external = [each for each in self.others if each.kind == "external" and each.held_out]
+        return [*external, self.main, self.training, *(each for each in self.others if each not in external)]
 
-def plan_validation(
-    cohort: Cohort, contrast: Contrast, design: Design, options: BiomarkerOptions, seed: int
+
+def validation_sets(
+    cohort: Cohort,
+    design: Design,
+    further_sets: Mapping[str, Outcome],
+    external: Mapping[str, tuple[Cohort, Outcome]],
+    options: BiomarkerOptions,
+    seed: int,
 ) -> ValidationSets:
+    """Split the cohort, and keep the training patients out of the other sets' figures."""
     training, test = (
         split_in_half(cohort, design, options, seed) if options.validation == "half" else (design, None)
     )
-    trained = _sample_set("training", "training", cohort, contrast, training)
+    require_comparisons(training)
+    trained = _sample_set("training", "training", cohort, design.outcome, training)
     if test is None:
         main = replace(trained, name="cross-validation", kind="cross-validation", by_folds=True)
     else:
-        main = _sample_set("test", "test", cohort, contrast, test)
+        main = _sample_set("test", "test", cohort, design.outcome, test)
     balanced = small_strata_joined(training)
     if options.balance is not None:
         groups = _balance(cohort, training, options.balance)
         balanced = replace(balanced, strata=groups * (training.strata.max() + 1) + training.strata)
-    # The AUC compares different patients of one fold, so a fold needs two.
+    # A concordance compares different patients of one fold, so a fold needs two.
     splits = fold_splits(balanced, min(options.folds, len(np.unique(training.patients)) // 2), seed)
-    return ValidationSets(training, splits, [main, replace(trained, held_out=False)], [])
+    others = [
+        _without_training_patients(each, trained, options)
+        for each in _other_sets(trained, further_sets, external)
+    ]
+    notes = [Note("training_patients", "warning", text, set=each.name) for each, text in others if text]
+    return ValidationSets(replace(trained, held_out=False), splits, main, [each for each, _ in others], notes)
 
 
 def split_in_half(
@@ -83,67 +110,61 @@ def split_in_half(
     return design.take(train), design.take(test)
 
 
-def with_other_sets(
-    plan: ValidationSets,
-    contrast: Contrast,
-    further_sets: Mapping[str, Contrast],
-    external: Mapping[str, tuple[Cohort, Contrast]],
-    options: BiomarkerOptions,
-) -> ValidationSets:
-    """Add the further and external sets, keeping the training patients out of their figures."""
-    for name in [*further_sets, *external]:
-        if name in _OWN_SETS or (name in further_sets and name in external):
-            raise InputError(f"The name {name!r} is taken by another set of samples. Choose another.")
-    trained, notes, sets = plan.sets[1], [], []
+def call_set(each: SampleSet, sets: ValidationSets, test: Validated) -> pd.DataFrame:
+    """The set's rows of `BiomarkerResult.predictions`."""
+    samples = each.design.samples
+    folds: Ints = np.zeros(len(samples), np.intp)
+    if each.by_folds:
+        folds = _folds_of(
+            each.patients, sets.training.patients, fold_numbers(sets.splits, len(sets.training.design))
+        )
+    columns = list(dict.fromkeys(_CALL_COLUMNS + test.model.score_columns))
+    parts = []
+    for fold, model in enumerate([test.model, *test.fold_models]):
+        if model is not None and len(rows := np.flatnonzero(folds == fold)):
+            parts.append(model.calls(measured(model, each.cohort, samples[rows]))[columns].set_axis(rows))
+    calls = pd.concat(parts or [pd.DataFrame(columns=columns, dtype=float)]).reindex(range(len(samples)))
+    known = {"set": each.name, "sample": samples.tolist(), "fold": folds, **each.design.response.table()}
+    return (
+        pd.DataFrame(known)
+        .join(calls)
+        .assign(
+            votes=calls["votes"].fillna(0.0),
+            voting=calls["voting"].fillna(0).astype(int),
+            call=[call if isinstance(call, str) else NO_CALL for call in calls["call"]],
+        )
+    )
+
+
+def _other_sets(
+    trained: SampleSet, further_sets: Mapping[str, Outcome], external: Mapping[str, tuple[Cohort, Outcome]]
+) -> Iterator[SampleSet]:
+    outcome = trained.design.outcome
     given = [(name, "further", trained.cohort, own) for name, own in further_sets.items()]
     given += [(name, "external", *pair) for name, pair in external.items()]
     for name, kind, cohort, own in given:
-        naming = contrast if kind == "further" else own
-        if kind == "further" and own.patient not in (None, contrast.patient):
+        if name in _OWN_SETS or (name in further_sets and name in external):
+            raise InputError(f"The name {name!r} is taken by another set of samples. Choose another.")
+        if own.kind != outcome.kind:
+            raise InputError(
+                f"Set {name!r} has another kind of outcome than the study. Give it the same kind."
+            )
+        if kind == "further" and own.patient not in (None, outcome.patient):
             raise InputError(
                 f"Further set {name!r} takes patients from {own.patient!r}, and the training set does not. "
                 "Give the same patient column to both."
             )
-        strata = own.strata or naming.strata
-        each = _sample_set(name, kind, cohort, naming, build_design(cohort, own.with_options(strata=strata)))
-        each, note = _without_training_patients(each, trained, options)
-        sets.append(each)
-        notes += [Note("training_patients", "warning", note, set=name)] if note else []
-    return plan._replace(sets=[*plan.sets, *sets], notes=[*plan.notes, *notes])
+        naming = outcome if kind == "further" else own
+        own = own.with_options(strata=own.strata or naming.strata, adjust=own.adjust or naming.adjust)
+        design = with_classes(
+            build_design(cohort, own), [each.name for each in trained.design.response.targets]
+        )
+        if not len(design):
+            raise InputError(f"Set {name!r} has none of the study's classes. Name its classes alike.")
+        yield _sample_set(name, kind, cohort, naming, design)
 
 
-def call_set(each: SampleSet, trained: SampleSet, validated: CrossValidation) -> pd.DataFrame:
-    """`set sample fold is_case patient stratum votes voting score call probability`."""
-    samples = each.design.samples
-    folds: Ints = np.zeros(len(samples), np.intp)
-    if each.by_folds:
-        folds = _folds_of(each.patients, trained.patients, validated.fold_of)
-    parts = []
-    for fold, model in enumerate([validated.model, *validated.fold_models]):
-        if model is not None and len(rows := np.flatnonzero(folds == fold)):
-            calls = model.calls(measured(model, each.cohort, samples[rows]))
-            parts.append(calls[_CALL_COLUMNS].set_axis(rows))
-    calls = pd.concat(parts or [pd.DataFrame(columns=_CALL_COLUMNS, dtype=float)]).reindex(
-        range(len(samples))
-    )
-    return pd.DataFrame(
-        {
-            "set": each.name,
-            "sample": samples.tolist(),
-            "fold": folds,
-            "is_case": each.design.is_case,
-            "patient": each.patients,
-            "stratum": each.design.strata,
-            "votes": calls["votes"].fillna(0.0),
-            "voting": calls["voting"].fillna(0).astype(int),
-            "score": calls["score"],
-            "call": [call if isinstance(call, str) else "no call" for call in calls["call"]],
-            "probability": calls["probability"].where(folds == 0),
-        }
-    )
-
-
-def _sample_set(name: str, kind: str, cohort: Cohort, naming: Contrast, design: Design) -> SampleSet:
+def _sample_set(name: str, kind: str, cohort: Cohort, naming: Outcome, design: Design) -> SampleSet:
     patients = [name_key(patient) for patient in patient_ids(cohort, naming).loc[design.samples]]
     return SampleSet(name, kind, cohort, design, np.array(patients))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
@@ -15,8 +15,8 @@ from pathlier.errors import InputError
 from pathlier.staging import write_whole
 
 FORMAT = "pathlier-biomarker"
-FORMAT_VERSION = 1
-MAX_BYTES = 2_000_000
+FORMAT_VERSION = 2
+MAX_BYTES = 20_000_000
 
 _Name = Annotated[str, StringConstraints(min_length=1)]
 _Share = Annotated[float, Field(ge=0, le=1)]
@@ -40,9 +40,31 @@ class PairRecord(_Record):
     control_share: _Share
 
 
-class ClassRecord(_Record):
+class GroupRecord(_Record):
     name: str
     values: tuple[str, ...]
+    training_samples: int = Field(ge=0)
+
+
+class RuleRecord(_Record):
+    """Pairs, and the votes to exceed."""
+
+    cutoff: float = Field(ge=0)
+    min_pairs: int = Field(ge=1)
+    pairs: tuple[PairRecord, ...] = Field(min_length=1, max_length=MAX_PAIRS)
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        k = len(self.pairs)
+        if self.cutoff >= k or self.min_pairs > k:
+            raise ValueError(f"cutoff must be under, and min_pairs at most, the number of pairs ({k})")
+        if len({name_key(name) for pair in self.pairs for name in (pair.first, pair.second)}) < 2 * k:
+            raise ValueError("a feature is used twice among the pairs")
+        return self
+
+
+class ClassRecord(RuleRecord):
+    name: _Name
     training_samples: int = Field(ge=1)
 
 
@@ -56,33 +78,63 @@ class CurveRecord(_Record):
     slope: float = Field(ge=0, le=1e6)
 
 
-class ModelFile(_Record):
-    """The whole file. docs/model-format.md says what each key means."""
+class Fingerprints(_Record):
+    """One-way hashes of the training samples, by which `recognition` knows them again."""
+
+    salt: str
+    ids: tuple[str, ...]
+    orders: tuple[str, ...]
+
+
+class _Description(_Record):
+    """What every model says. docs/model-format.md says what each key means."""
 
     format: Literal["pathlier-biomarker"]
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     written_by: str
     label: str
-    horizon: HorizonRecord | None
-    case: ClassRecord
-    control: ClassRecord
+    strata: tuple[str, ...] = ()
+    adjust: tuple[str, ...] = ()
     layer: str
+    layer_kind: str = ""
     level: Literal["gene", "probe"]
     pathways: tuple[str, ...]
-    cutoff: float = Field(ge=0)
-    min_pairs: int = Field(ge=1)
     call_all_tied: bool
-    calibration: CurveRecord
-    pairs: tuple[PairRecord, ...] = Field(min_length=1, max_length=MAX_PAIRS)
+    landmarks: tuple[_Name, ...] = ()
+    fingerprints: Fingerprints | None = None
 
-    @model_validator(mode="after")
-    def _is_consistent(self) -> Self:
-        k = len(self.pairs)
-        if self.cutoff >= k or self.min_pairs > k:
-            raise ValueError(f"cutoff must be under, and min_pairs at most, the number of pairs ({k})")
-        if len({name_key(name) for pair in self.pairs for name in (pair.first, pair.second)}) < 2 * k:
-            raise ValueError("a feature is used twice among the pairs")
-        return self
+
+class ScoreModel(RuleRecord, _Description):
+    """One vote, which calls a case or a control, or a high or a low risk or value."""
+
+    kind: Literal["two_groups", "survival", "continuous"] = "two_groups"
+    horizon: HorizonRecord | None
+    time: str | None = None
+    case: GroupRecord
+    control: GroupRecord
+    calibration: CurveRecord | None
+
+    @property
+    def rules(self) -> tuple[RuleRecord, ...]:
+        return (self,)
+
+
+class ClassModel(_Description):
+    """A vote for each class against the rest."""
+
+    kind: Literal["classes"]
+    classes: tuple[ClassRecord, ...] = Field(min_length=2)
+
+    @property
+    def rules(self) -> tuple[RuleRecord, ...]:
+        return self.classes
+
+
+ModelFile: TypeAlias = ScoreModel | ClassModel
+
+
+def model_type(kind: object) -> type[ModelFile]:
+    return ClassModel if kind == "classes" else ScoreModel
 
 
 def read_model(path: Path) -> ModelFile:
@@ -109,7 +161,7 @@ def read_model(path: Path) -> ModelFile:
             "Upgrade pathlier."
         )
     try:
-        return ModelFile.model_validate_json(json.dumps(parsed))
+        return model_type(parsed.get("kind")).model_validate_json(json.dumps(parsed))
     except ValidationError as error:
         raise InputError(f"{path} is damaged: {first_problem(error)} {fix}") from None
 

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field
 from pathlier.data import Options
 
 MAX_PAIRS = 500
+AUTO_SIZES = (1, 3, 5, 9, 15, 25, 51, 101)
 
 Ties: TypeAlias = Literal["half", "published"]
 Cutoff: TypeAlias = Literal["auto", "majority", "trained"]
@@ -18,8 +19,8 @@ class RuleOptions(Options):
 
     k: Annotated[int, Field(ge=1, le=MAX_PAIRS)] | Literal["auto"] = Field(
         default="auto",
-        description="The number of pairs. 'auto' takes the largest odd number up to 25 whose held-out AUC "
-        "is within one standard error of the best.",
+        description=f"The number of pairs. 'auto' takes the most, up to {AUTO_SIZES[-1]}, that do not do "
+        "clearly worse than fewer in held-out patients.",
     )
     ties: Ties = Field(
         default="half",
@@ -29,7 +30,8 @@ class RuleOptions(Options):
     cutoff: Cutoff = Field(
         default="auto",
         description="The votes that call a case: a 'majority'; the 'trained' cut-off with the best balanced "
-        "accuracy on the training samples; or 'auto', a majority unless the votes are lopsided.",
+        "accuracy on the training samples; or 'auto', a majority unless the votes are lopsided, and "
+        "the median for survival or a measurement.",
     )
 
     PAPER: ClassVar[Mapping[str, Any]] = {"k": 5, "ties": "published", "cutoff": "trained"}
@@ -50,21 +52,40 @@ class RuleOptions(Options):
 class TrainingOptions(RuleOptions):
     """Which of a cohort's matrices the pairs come from."""
 
-    layer: str | None = Field(
-        default=None, description="The layer of the pairs. Left out, the one whose pairs validate best."
+    layer: str | None = Field(default=None, description="The layer of the pairs. Left out, one is chosen.")
+    layer_rule: Literal["steady", "best"] = Field(
+        default="steady",
+        description="'steady' takes expression, or the next layer in a fixed order, unless another validates "
+        "better by a standard error, in folds that ignore the seed. 'best' takes the best validated.",
+    )
+    preselect: Annotated[int, Field(ge=2)] | Literal["all"] = Field(
+        default=1500,
+        description="Pair only so many features: those most tied to the outcome, chosen again in each fold.",
+    )
+    low_counts: bool = Field(
+        default=False, description="Also pair genes with under thirty reads, whose order follows the depth."
     )
     probes: bool = Field(default=False, description="Pair probes, not genes, where a layer has probes.")
 
-    PAPER: ClassVar[Mapping[str, Any]] = {**RuleOptions.PAPER, "probes": True}
+    PAPER: ClassVar[Mapping[str, Any]] = {
+        **RuleOptions.PAPER,
+        "layer_rule": "best",
+        "preselect": "all",
+        "low_counts": True,
+        "probes": True,
+    }
 
 
 class BiomarkerOptions(TrainingOptions):
     """Which genes are searched, and how the test is validated."""
 
-    pathways: tuple[str, ...] = Field(
-        default=(), description="Gene sets whose genes are searched together. Left out, the top pathway."
+    pathways: tuple[str, ...] = Field(default=(), description="Gene sets whose genes are searched together.")
+    whole_genome: bool = Field(default=False, description="Search the whole genome, and try no pathway.")
+    top_pathway: bool = Field(
+        default=False,
+        description="Search only the top outlier pathway. Otherwise the whole genome is searched, unless the "
+        "findings' genes validate clearly better.",
     )
-    whole_genome: bool = Field(default=False, description="Search every feature, not a pathway.")
     validation: Literal["folds", "half"] = Field(
         default="folds",
         description="'folds' trains on every patient and cross-validates every choice. 'half' trains on half "
@@ -82,9 +103,17 @@ class BiomarkerOptions(TrainingOptions):
 
     PAPER: ClassVar[Mapping[str, Any]] = {
         **TrainingOptions.PAPER,
+        "top_pathway": True,
         "validation": "half",
         "keep_training_patients": True,
     }
+
+    @property
+    def source(self) -> Literal["named", "ranked", "whole genome"]:
+        """Where the search starts. Named pathways and the whole genome override the preset's top pathway."""
+        if self.pathways:
+            return "named"
+        return "ranked" if self.top_pathway and not self.whole_genome else "whole genome"
 
     @field_validator("pathways", mode="before")
     @classmethod

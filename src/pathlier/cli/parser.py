@@ -98,6 +98,8 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     add("--label", metavar="COLUMN", help="The outcome's column. Default: that of training.")
     add("--case", metavar="VALUE", action="append", help="Its value for cases or events. Repeats.")
     add("--control", metavar="VALUE", action="append", help="Its value for controls. Repeats.")
+    add("--time", metavar="COLUMN", help="The column of times to the event. Default: that of training.")
+    add("--strata", metavar="COLUMN", action="append", help="Compare only within its values. Repeats.")
     add("--patient", metavar="COLUMN", help="The column that names each sample's patient.")
 
 

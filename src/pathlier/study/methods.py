@@ -164,6 +164,8 @@ _RECORDS = (
         flags={
             "--pathway NAME": "pathways",
             "--whole-genome": "whole_genome",
+            "--top-pathway": "top_pathway",
+            "--preselect N|all": "preselect",
             "--biomarker-layer NAME": "layer",
             "--probes": "probes",
             "--k N|auto": "k",
@@ -172,9 +174,7 @@ _RECORDS = (
         },
         result=lambda: biomarker.result.BiomarkerResult,
         check=lambda plan: biomarker.analysis.check_options(*plan.inputs, plan.options("biomarker")),
-        memory=lambda plan, threads: biomarker.analysis.estimate_memory(
-            *plan.inputs, plan.options("biomarker"), threads
-        ),
+        memory=lambda plan, _: biomarker.analysis.estimate_memory(*plan.inputs, plan.options("biomarker")),
         run=_run_biomarker,
     ),
 )

@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -20,21 +21,37 @@ def predict_file(
     label: str | None = None,
     case: list[str] | None = None,
     control: list[str] | None = None,
+    time: str | None = None,
+    strata: list[str] | None = None,
     patient: str | None = None,
-    **reading: Path,
+    **reading: Any,
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """The calls and, given a sample table or a label column of the file itself, their performance."""
     marker = load_biomarker(model)
-    _log.info("%r", marker)  # it names the layer, since ranks cannot tell that a file holds another
-    values = marker.read(file, **reading)
-    calls = marker.predict(values, pair_votes=votes).round({"probability": 4})
-    if all(flag is None for flag in (samples, label, case, control, patient)):
-        return calls, None
+    values, table, patients = marker.read(file, **reading), None, None
+    if any(flag is not None for flag in (samples, label, case, control, time, strata, patient)):
+        from pathlier.io.journal import Journal
+        from pathlier.io.matching.joining import patients_of, read_rows_for
 
-    from pathlier.io.journal import Journal
-    from pathlier.io.matching.joining import patients_of, read_rows_for
-
-    table, source = read_rows_for(samples or file, list(values.columns)), str(samples or file)
-    labels = table if label is None else column(table, label, source)
-    patients = patients_of(table, Journal(source)) if patient is None else column(table, patient, source)
-    return calls, marker.performance(values, labels, case=case, control=control, patients=patients)
+        table, source = read_rows_for(samples or file, list(values.columns)), str(samples or file)
+        patients = patients_of(table, Journal(source)) if patient is None else column(table, patient, source)
+    calls = marker.predict(values, pair_votes=votes, patients=patients)
+    calls = calls.round(dict.fromkeys(["probability", "score", *marker.score_columns], 4))
+    performance, notes = None, []
+    if count := int(calls["in_training"].sum()):
+        notes.append(f"Not new: {count:,} of the {len(calls):,} samples are from training patients.")
+    if table is not None:
+        performance = marker.performance(
+            values,
+            table,
+            label=label,
+            case=case,
+            control=control,
+            time=time,
+            strata=strata,
+            patients=patients,
+        )
+        notes += performance.attrs["notes"]
+    # One line, because the table of figures follows it on the same stream.
+    _log.log(logging.WARNING if count else logging.INFO, "%s", " ".join([repr(marker), *notes]))
+    return calls, performance
