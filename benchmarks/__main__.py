@@ -8,6 +8,7 @@ import sys
 
 PARTS = {
     "start": ["speed_start"],
+    "release": ["speed_release"],
     "small": ["speed_features", "small"],
     "paper": ["speed_features", "paper"],
     "large": ["speed_features", "large"],

@@ -40,6 +40,8 @@ def test_the_example_study_file_is_valid(tmp_path):
 
 def test_every_flag_key_and_public_name_is_documented():
     commands = build_parser()._subparsers._group_actions[0].choices.values()
+    for command in commands:
+        command.add_flags(command)
     flags = {
         action.option_strings[0] for each in commands for action in each._actions if action.option_strings
     }
