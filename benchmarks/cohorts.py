@@ -22,6 +22,9 @@ TASKS = {
     "BRCA stage": ("tcga_brca", STAGE),
     "COAD stage": ("tcga_coad", STAGE),
     "READ stage": ("tcga_read", STAGE),
+    "SCAN-B ER": ("breast_scanb", ER),
+    "Colon MSI": ("cptac_colon", Contrast("Mutation_Phenotype", "MSI-H", "MSS")),
+    "CMS4": ("crc_tcga_cms", Contrast("CMS.Syn", "CMS4", ["CMS1", "CMS2", "CMS3"])),
     "KIRP tumour": ("tcga_kirp_hm27", Contrast("tissue", "tumour", "normal")),
     "OV tumour": ("tcga_ov_tumour_normal", Contrast("tissue", "tumour", ["normal", "blood_normal"])),
 }
@@ -36,7 +39,7 @@ def load_cohort(name):
         }
         samples = _table(AML / "labels.tsv.gz")
     else:
-        files = {layer: DATA / "cohorts" / name / f"{layer}.tsv.gz" for layer in LAYERS}
+        files = {layer: DATA / "cohorts" / name / f"{layer}.tsv.gz" for layer in (*LAYERS, "protein")}
         samples = _table(DATA / "cohorts" / name / "samples.tsv")
     layers = {layer: Layer.from_frame(layer, _table(path)) for layer, path in files.items() if path.exists()}
     return Cohort(layers, samples, patients=samples.get("patient"))

@@ -56,7 +56,9 @@ def tables(preset, design):
 def test_the_tables_are_those_of_the_first_release(preset, design, name):
     released = pd.read_csv(STORED / f"{preset}.{design}.{name}.tsv.gz", sep="\t").set_index(KEYS[name])
     today = tables(preset, design)[name].set_index(KEYS[name]).loc[released.index]
-    for column in released.columns.difference(UNBOUNDED):
+    # Beside the published test, outlier pathways show the default one, which is not held to the release.
+    unpublished = {"p_value", "p_adjusted"} if name == "outliers.pathways" else set()
+    for column in released.columns.difference(UNBOUNDED | unpublished):
         was, now = released[column], today[column]
         if column in BY_PERMUTATION:
             # Five standard errors of a difference, and a little for the scales that pilot permutations set.

@@ -49,10 +49,11 @@ def test_every_table_has_its_columns(cohort, preset, permutations):
         "count_methylation",
     ]
     assert result.calls.columns[:5].tolist() == ["gene", "sample", "layer", "direction", "caller"]
-    assert result.pathways["p_value"][:-2].notna().all() == (permutations > 0)
+    assert result.pathways["p_value"][:-3].notna().all() == (permutations > 0)
     assert result.genes["count"].sum() == len(result.calls)
     untested = result.pathways.tail(2)
     assert untested[["pathway", "n_genes", "significant"]].to_numpy().tolist() == [["tiny", 1, False]] * 2
+    assert untested["not_tested"].tolist() == ["a test needs 5 genes, and it lists 2"] * 2
     assert untested[["p_value", "p_wilcoxon", "cases_hit"]].isna().all(axis=None)
 
 
@@ -220,7 +221,8 @@ def test_constant_data_gives_no_calls_and_p_values_of_one(preset):
     cohort = cohort_of(np.arange(12) < 6, expression=np.full((400, 12), 0.1), other=np.full((400, 12), 7.3))
     result = analyse(cohort, preset=preset, offsets={"expression": 0})
     assert result.calls.empty
-    assert (result.pathways[["p_value", "p_adjusted", "p_specific", "p_wilcoxon"]] == 1).all(axis=None)
+    assert (result.pathways[["p_value", "p_adjusted", "p_specific"]] == 1).all(axis=None)
+    assert (result.pathways["p_wilcoxon"].dropna() == 1).all()
 
 
 def test_strata_that_are_the_label_allow_no_finding_and_say_so(cohort):
@@ -240,7 +242,7 @@ def test_a_set_of_all_the_genes_gets_a_p_value_and_a_note(cohort):
 def test_drug_targets_mark_pathways_and_patients(cohort):
     drugs = pd.DataFrame({"gene": ["g0003", "G0003", "ABSENT", None], "drug": ["b", "a", "c", "d"]})
     result = analyse(cohort, drug_targets=drugs)
-    assert result.pathways.loc[result.pathways["targetable"], "drug_targets"].tolist() == ["G0003"]
+    assert result.pathways.loc[result.pathways["targetable"], "drug_targets"].unique().tolist() == ["G0003"]
     assert set(result.calls.loc[result.calls["targetable"], "gene"]) == {"G0003"}
     assert result.patient_calls("S003").iloc[0].tolist() == [
         "set00",

@@ -131,7 +131,7 @@ def test_when_the_groups_differ_everywhere_few_random_sets_are_findings():
     assert result.pathways["significant"].sum() / 300 < 0.08
     assert (result.pathways["p_adjusted"] <= 0.05).mean() > 0.3
     assert result.facts["genome_wide"]
-    assert any("differ genome-wide" in note for note in result.notes)
+    assert any(note.code == "genome_wide" for note in result.notes)
 
 
 def test_a_strong_pathway_in_a_small_panel_is_not_a_genome_wide_difference():
@@ -153,8 +153,8 @@ def test_in_a_design_of_32_labellings_at_most_one_is_significant():
         best.append(
             rank_pathways(cohort, design, SETS, OutlierOptions(permutations=3000), 0, 1)["p_adjusted"].min()
         )
-    assert best[0] == pytest.approx(1 / 32, abs=0.01)
-    assert min(best[1:]) > 0.05
+    assert best[0] < 3 / 32
+    assert sum(each <= 0.05 for each in best) <= 1
 
 
 def test_private_hits_are_found_in_a_small_cohort():

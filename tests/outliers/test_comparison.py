@@ -13,7 +13,7 @@ CALLERS = {"fence": {"caller": "fence"}, "rank_no_offset": {"offsets": {"express
 def test_each_caller_is_the_published_analysis_with_that_caller(caller):
     values, is_case = noise(0)
     cohort = cohort_of(is_case, expression=hit_privately(values, is_case))
-    comparison = compare_callers(cohort, CONTRAST, SETS)
+    comparison = compare_callers(cohort, CONTRAST, SETS, preset="paper")
     alone = outlier_analysis(cohort, CONTRAST, SETS, preset="paper", permutations=0, **CALLERS[caller])
     pd.testing.assert_frame_equal(comparison.outlier_map("set00", caller=caller), alone.outlier_map("set00"))
 

@@ -6,7 +6,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import expit, stdtrit
 
 from pathlier.compiled import kernel
 from pathlier.data import ComparablePairs
@@ -32,7 +32,7 @@ class Concordance(NamedTuple):
         least = 1 / np.sqrt(self.n_pairs * value * (1 - value) + 1e-300)
         reach = stdtrit(self.freedom, 0.975) * np.fmax(self.error / (value * (1 - value)), least)
         log_odds = np.log(value / (1 - value))
-        low, high = (np.exp(-np.logaddexp(0, -(log_odds + side * reach))) for side in (-1, 1))
+        low, high = (expit(log_odds + side * reach) for side in (-1, 1))
         return np.minimum(low, self.value), np.maximum(high, self.value)
 
 

@@ -1,35 +1,43 @@
-"""Outlier gene set analysis (Ochs et al. 2014): pathways that are hit, in whichever gene, in the cases."""
+"""Outlier gene set analysis (Ochs et al. 2014): pathways that are hit, in whichever gene."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pathlier.data import Cohort, Contrast, Design, GeneSetsLike, Note, Preset, build_design
+from pathlier.data import Cohort, Design, GeneSetsLike, Outcome, Preset, build_design
 from pathlier.data.arrays import Floats, Ints
-from pathlier.inference.adjustment import false_discovery_rate, is_finding
-from pathlier.inference.permutations import resolution_note
+from pathlier.inference.exchangeable import testable
 from pathlier.inference.seeds import stream
 from pathlier.memory import require_memory
-from pathlier.outliers.calibrated import PathwayTest, permutation_test
-from pathlier.outliers.details import control_matches, describe
+from pathlier.outliers.calibrated import BATCH, PathwayTest, permutation_test
+from pathlier.outliers.count_permutations import count_p_values
+from pathlier.outliers.decoys import n_decoys
 from pathlier.outliers.diagnostics import bonferroni_error_rate, null_histograms, random_sets_passing
 from pathlier.outliers.drugs import match_drug_targets, targets_hit
-from pathlier.outliers.hits import Hits, calls_table, count_hits, find_hits, in_both_directions
+from pathlier.outliers.genes import gene_effects, genes_table
+from pathlier.outliers.hits import calls_table, count_hits, find_hits
+from pathlier.outliers.loci import loci_table
 from pathlier.outliers.measurements import Measurements, gather
-from pathlier.outliers.options import Caller, OutlierOptions, Pointing, Rule
-from pathlier.outliers.ranking import Pathways, ranked_pathways
-from pathlier.outliers.result import OutlierResult
-from pathlier.outliers.statistics import GENE_PILOT, batch_size
-from pathlier.parallel import Jobs, thread_count
+from pathlier.outliers.notes import outlier_notes
+from pathlier.outliers.options import OutlierOptions, Rule
+from pathlier.outliers.pathway_table import tested_rows, with_untested
+from pathlier.outliers.pathways import Pathways
+from pathlier.outliers.profiles import Profiles
+from pathlier.outliers.ranking import Verdicts, ranked_pathways, row_directions
+from pathlier.outliers.result import DIRECTIONS, OutlierFacts, OutlierResult
+from pathlier.parallel import Jobs, single_threaded_blas, thread_count
+from pathlier.scores.calls import Caller
+from pathlier.scores.scale import Pointing
+
+_RANKING_PERMUTATIONS = 1000
 
 
 def outlier_analysis(
     cohort: Cohort,
-    contrast: Contrast,
+    contrast: Outcome | Design,
     gene_sets: GeneSetsLike,
     *,
     preset: Preset = "default",
@@ -43,10 +51,12 @@ def outlier_analysis(
     once_per_patient: bool | None = None,
     complete_genes: bool | None = None,
     shared_samples: bool | None = None,
+    correct_depth: bool | None = None,
+    common_copy_unit: bool | None = None,
     rule: Rule | None = None,
     drug_targets: pd.DataFrame | None = None,
 ) -> OutlierResult:
-    """Find the pathways that are activated or silenced in the cases, and each case's outlier genes.
+    """Find the pathways whose activation or silencing goes with the outcome, and each sample's outliers.
 
     `OutlierOptions` describes the options, and None leaves one as the preset has it. `drug_targets` has the
     columns `gene` and `drug`. The same seed gives the same tables for any `jobs`.
@@ -61,68 +71,85 @@ def outlier_analysis(
         once_per_patient=once_per_patient,
         complete_genes=complete_genes,
         shared_samples=shared_samples,
+        correct_depth=correct_depth,
+        common_copy_unit=common_copy_unit,
         rule=rule,
     )
     stream(seed, "check")  # refuses a bad seed, also where nothing will be drawn
-    design = build_design(cohort, contrast)
+    design = build_design(cohort, contrast, preset)
     require_memory(
         estimate_memory(cohort, design, gene_sets, options, thread_count(jobs)),
         "The outlier analysis",
         "Use fewer gene sets, permutations or jobs.",
     )
-    data = gather(cohort, design, options, to_test=True)
-    pathways = Pathways.match(gene_sets, data)
+    data = gather(cohort, design, options)
+    pathways = Pathways.match(gene_sets, data.genes)
     drugs = match_drug_targets(drug_targets, data.genes)
-
-    test = None
-    if options.permutations:
-        tested = pathways.membership[pathways.tested]
-        test = permutation_test(
-            data, tested, options, seed, jobs, test_genes=True, label="Outlier permutations"
+    with single_threaded_blas():
+        profiles, test, verdicts = Profiles.of(_tested(data, options), pathways.tested), None, None
+        if options.permutations:
+            test = permutation_test(profiles, options.permutations, seed, jobs, "Outlier permutations")
+            verdicts = Verdicts.of(profiles, test, options.rule, seed, jobs)
+        hits, effects = find_hits(data, options), gene_effects(profiles)
+        counts = np.array(
+            [count_hits(hits, data, options.once_per_patient, each) for each in range(len(data.cases))]
         )
-    hits = find_hits(data, options)
-    counts = count_hits(hits, data, options.once_per_patient)
-    table = ranked_pathways(data, pathways, counts, test, options.rule, seed)
-    # The published rule rests on the calls alone, so they are what describes its findings.
-    scores = test.statistics.scores if test is not None and options.rule == "calibrated" else None
-    table = describe(table, data, pathways, hits, scores)
-    targets = pd.Series(targets_hit(pathways, data.genes, data.genes.isin(drugs["gene"]), counts))
-    calls = calls_table(hits, data, options.caller)
-    facts = data.facts() | _findings_facts(table, data, pathways, test, options, seed)
+        table, scores = tested_rows(
+            data, profiles, hits, counts[0], effects.size, test, verdicts, options.rule
+        )
+        genes = genes_table(data, profiles, hits, effects, _count_p(profiles, test, options, jobs), options)
+        loci = loci_table(profiles, np.empty((0, 0), int) if test is None else test.permutations)
+    facts = _facts(data, profiles, table, test, verdicts, options, seed, jobs)
+
+    directions = DIRECTIONS if test is None else row_directions(options.rule)
+    by_direction = np.concatenate([counts, counts.sum(axis=1, keepdims=True)], axis=1)[:, : len(directions)]
+    is_target = data.genes.isin(drugs["gene"])
+    targets = pd.Series(
+        targets_hit(pathways.tested.membership, data.genes, is_target, np.vstack(by_direction))
+    )
+    calls, tested = calls_table(hits, data, options.caller), profiles.data.design
+    calls.insert(5, "targetable", calls["gene"].isin(drugs["gene"]) if len(drugs) else False)
     return OutlierResult(
-        pathways=table.assign(targetable=targets != "", drug_targets=targets).reset_index(drop=True),
-        genes=_genes_table(data, hits, counts, None if test is None else test.gene_p, options),
-        calls=calls.assign(targetable=calls["gene"].isin(drugs["gene"]) if len(drugs) else False),
+        pathways=with_untested(
+            table.assign(targetable=targets != "", drug_targets=targets), pathways, tested, directions
+        ),
+        genes=genes,
+        calls=calls,
+        loci=loci,
         members=pathways.members(data.genes),
         drug_targets=drugs,
-        nulls=null_histograms(table, pathways, test),
+        nulls=null_histograms(table, test, verdicts),
+        samples=pd.DataFrame({"sample": tested.samples, **tested.response.table()}),
+        row_scores={"scores": scores},
         options={"preset": preset, "seed": int(seed), **options.model_dump()},
         facts=facts,
-        notes=(*data.notes, *_notes(data, pathways, facts, options)),
+        notes=outlier_notes(data, profiles, genes, facts, options),
     )
 
 
 def rank_pathways(
     cohort: Cohort, design: Design, gene_sets: GeneSetsLike, options: OutlierOptions, seed: int, jobs: Jobs
 ) -> pd.DataFrame:
-    """The better row of each tested pathway, best first, from the design's samples alone.
+    """The best row of each tested pathway, best first, from the design's samples alone.
 
-    The order and the p-values that the rule needs are those of `outlier_analysis`. The rest is skipped.
+    It is the test of `outlier_analysis` with up to 1,000 permutations, and describes no row.
     """
-    data = gather(cohort, design, options, to_test=True)
-    pathways = Pathways.match(gene_sets, data)
-    counts, test = None, None
+    data = _tested(gather(cohort, design, options), options)
+    pathways, counts, verdicts = Pathways.match(gene_sets, data.genes).tested, None, None
     if options.permutations and options.rule == "calibrated":
-        test = permutation_test(data, pathways.membership[pathways.tested], options, seed, jobs)
+        profiles = Profiles.of(data, pathways)
+        test = permutation_test(profiles, min(options.permutations, _RANKING_PERMUTATIONS), seed, jobs, None)
+        verdicts = Verdicts.of(profiles, test, options.rule, seed, jobs)
     else:
         counts = count_hits(find_hits(data, options), data, options.once_per_patient)
-    table = ranked_pathways(data, pathways, counts, test, options.rule, seed)
-    return table[table["evidence"] != ""].drop_duplicates("pathway").reset_index(drop=True)
+    table = ranked_pathways(data.design, pathways, counts, verdicts, options.rule)
+    return table.drop_duplicates("pathway").reset_index(drop=True)
 
 
 def check_options(cohort: Cohort, design: Design, gene_sets: GeneSetsLike, options: OutlierOptions) -> None:
     """Raise the `InputError` that the analysis would, without running it."""
-    Pathways.match(gene_sets, gather(cohort, design, options, to_test=True))
+    unscaled = options.model_copy(update={"correct_depth": False, "common_copy_unit": False})
+    Pathways.match(gene_sets, gather(cohort, design, unscaled).genes)
 
 
 def estimate_memory(
@@ -131,89 +158,62 @@ def estimate_memory(
     """The bytes that the analysis needs beyond the cohort itself."""
     n_samples, n_sets, n_layers = len(design), len(gene_sets), len(design.layers)
     cells = [len(cohort.layers[name].features) * n_samples for name in design.layers]
-    calls = 4 * sum(cells) + 32 * n_sets * n_samples
-    if not options.permutations:
-        return calls
-    walks = 6 * sum(cells) + 8 * len(cohort.genes) * GENE_PILOT
-    scores = 14 * max(cells) + 8 * (10 + n_layers) * n_sets * n_samples
-    batches = 8 * (16 + n_layers) * n_sets * batch_size(n_sets) * threads
-    return walks + max(calls, scores, batches) + 5 * options.permutations * n_samples
-
-
-def _genes_table(
-    data: Measurements, hits: Hits, counts: Ints, gene_p: Floats | None, options: OutlierOptions
-) -> pd.DataFrame:
-    by_layer = {
-        f"count_{name}": count_hits(
-            hits.take(hits.layer == data.layer_names.index(name)), data, options.once_per_patient
-        ).ravel()
-        for name in data.design.layers
-        if name in data.layer_names
-    }
-    p_values = np.full(counts.size, np.nan) if gene_p is None else np.where(counts, gene_p, 1.0).ravel()
-    table = in_both_directions("gene", data.genes).assign(
-        count=counts.ravel(),
-        **by_layer,
-        n_measured=np.tile(np.maximum(data.coverage, 0).sum(axis=0), 2),
-        p_value=p_values,
-        q_value=false_discovery_rate(p_values),
+    rows = n_sets * len(design.response.targets) * (16 * n_samples + 30_000 * bool(options.permutations))
+    batches = 16 * (8 + 4 * n_layers) * n_sets * BATCH * threads
+    described = 200 * n_sets * n_samples
+    return (
+        12 * sum(cells)
+        + max(24 * max(cells), described, batches)
+        + rows
+        + 5 * options.permutations * n_samples
     )
-    keys = [p_values, -counts.ravel()] if options.rule == "bonferroni" else [-counts.ravel(), p_values]
-    return table.take(np.lexsort(keys)).reset_index(drop=True)
 
 
-def _findings_facts(
-    table: pd.DataFrame,
+def _tested(data: Measurements, options: OutlierOptions) -> Measurements:
+    """Without what would keep the calibrated test's permutations from moving the outcome."""
+    is_calibrated = options.permutations and options.rule == "calibrated"
+    return data.within(testable(data.design)) if is_calibrated else data
+
+
+def _count_p(
+    profiles: Profiles, test: PathwayTest | None, options: OutlierOptions, jobs: Jobs
+) -> Floats | None:
+    """The paper's counts have a test of their own where cases are simply called against controls."""
+    design = profiles.data.design
+    if (
+        test is None
+        or not design.has_controls
+        or design.covariates.size
+        or design.named_reference is not None
+    ):
+        return None
+    return count_p_values(profiles.data, options, test.permutations, jobs)
+
+
+def _facts(
     data: Measurements,
-    pathways: Pathways,
+    profiles: Profiles,
+    table: pd.DataFrame,
     test: PathwayTest | None,
+    verdicts: Verdicts | None,
     options: OutlierOptions,
     seed: int,
-) -> dict[str, Any]:
-    findings = table[table["significant"]]
+    jobs: Jobs,
+) -> OutlierFacts:
+    findings, n_sets = table[table["significant"]], len(profiles.pathways.names)
     passing = error_rate = None
-    if test is not None:
-        specific = table.index[is_finding(table["p_adjusted"], table["p_specific"])]
-        in_finding = pathways.membership[specific.to_numpy() % len(pathways.names)].sum(axis=0) > 0
-        passing = random_sets_passing(data, in_finding, options, seed)
-        error_rate = bonferroni_error_rate(test, pathways) if options.rule == "bonferroni" else None
+    if test is not None and verdicts is not None:
+        found: Ints = profiles.pathways.membership[findings.index.to_numpy() % n_sets].indices
+        passing = random_sets_passing(profiles, verdicts, found, seed)
+        if options.rule == "bonferroni":
+            error_rate = bonferroni_error_rate(profiles, test, options, jobs)
     return {
-        "n_tested": len(pathways.tested),
+        **data.facts(),
+        "n_tested": n_sets,
         "n_findings": len(findings),
-        "n_groups": int((findings["group"] == findings["pathway"]).sum()),
+        "n_groups": len(findings.filter(["class", "group"]).drop_duplicates()),
+        "n_decoys": 0 if test is None else n_decoys(n_sets),
         "genome_wide": None if passing is None else passing > 0.5,
         "random_sets_passing": passing,
         "bonferroni_error_rate": error_rate,
     }
-
-
-def _notes(
-    data: Measurements, pathways: Pathways, facts: dict[str, Any], options: OutlierOptions
-) -> list[Note]:
-    notes = []
-    if control_matches(data) is None:
-        text = "The controls lack the layers that the cases have, so their hits are left empty."
-        notes.append(Note("controls_lack_layers", "info", text))
-    if options.permutations and (note := resolution_note(data.design, options.permutations)):
-        notes.append(note)
-    if facts["genome_wide"]:
-        text = (
-            f"The groups differ genome-wide: {facts['random_sets_passing']:.0%} of random gene sets have "
-            "p_value <= 0.05. A small p_value alone says little about a pathway, so read p_specific."
-        )
-        notes.append(Note("genome_wide", "warning", text))
-    if options.rule == "bonferroni":
-        text = "Significance follows the published rule, which also finds pathways in noise."
-        if (rate := facts["bonferroni_error_rate"]) is not None:
-            text += f" With shuffled labels it reports a pathway in {rate:.0%} of runs on this cohort."
-        notes.append(Note("published_rule", "warning", text))
-    elif not options.permutations:
-        text = "No permutations were run, so nothing is marked significant and rows follow p_wilcoxon."
-        notes.append(Note("no_permutations", "warning", text))
-    if n_broad := int((pathways.sizes > 0.8 * len(data.genes)).sum()):
-        text = (
-            f"Gene sets that hold over 80% of the measured genes: {n_broad}. They have few other genes to "
-            "stand out from, so read their p_value, or measure more genes."
-        )
-        notes.append(Note("broad_sets", "warning", text, n_sets=n_broad))
-    return notes

@@ -1,99 +1,158 @@
-"""The calibrated pathway test: three statistics, one set of label permutations, and random gene sets."""
+"""The permutation test of every statistic, direction, target and set, at one family-wise error rate."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
-from pathlier.data.arrays import Bools, Floats, Ints
-from pathlier.inference.adjustment import LEVEL, MaxStatistic, permutation_p, tie_floor
-from pathlier.inference.permutations import permute
-from pathlier.inference.random_sets import gene_classes
-from pathlier.outliers.measurements import Measurements
-from pathlier.outliers.options import OutlierOptions
-from pathlier.outliers.specificity import compare_with_random_sets
-from pathlier.outliers.statistics import SetStatistics, fit_statistics
-from pathlier.parallel import Jobs, iter_chunks, single_threaded_blas
+from pathlier.data.arrays import Floats, Ints
+from pathlier.inference.adjustment import MaxStatistic, permutation_p, tie_floor
+from pathlier.inference.permutations import distinct_permutations, permute
+from pathlier.inference.seeds import stream
+from pathlier.outliers.association import unit_rows
+from pathlier.outliers.profiles import Profiles
+from pathlier.outliers.statistics import DIRECTION, LayerSets, SetStatistics
+from pathlier.parallel import Jobs, iter_chunks, single_threaded_blas, slices, thread_count
+
+BATCH = 256
+
+_KEPT_BATCHES = 4
+_PILOT_LIMIT = 3.5
+"""In a small design, the permutations near a real effect would otherwise make most of its own spread."""
+_RANDOM_ORDERS, _RANDOM_SIZES = 8, 14
 
 
 @dataclass(frozen=True, eq=False)
 class PathwayTest:
-    """The outcome of the permutations, for the tested sets.
+    """What the permutations gave.
 
     Attributes:
-        labels: Permutations x samples.
-        observed: Statistics x directions x sets: the z-scores.
-        evidence: The same on a scale that all three statistics share across the family of sets.
-        p_adjusted: The same as family-wise p-values, which allow for all statistics, directions and sets.
-        p_value: Directions x sets, for the largest of the three z-scores.
-        gene_parts: Statistics x directions x genes: what each gene adds to a set's statistic.
-        gene_p: Directions x genes, for the counts. None unless asked for.
+        parts: Targets x parts x sets: the observed parts, standardised.
+        z: Targets x statistics x sets.
+        p_value: Targets x directions x sets, for the largest of a direction's statistics.
+        null: Targets x statistics x sets x some of the permutations.
+        by_size: Targets x layers x (mean, scale) x 4 parts x sizes: what standardises a random set that has
+            so many of the layer's genes.
     """
 
-    statistics: SetStatistics
-    labels: Bools
-    observed: Floats
-    evidence: Floats
-    p_adjusted: Floats
+    permutations: Ints
+    family: MaxStatistic
+    parts: Floats
+    z: Floats
     p_value: Floats
-    gene_parts: Floats
-    gene_p: Floats | None
+    null: Floats
+    by_size: Floats
 
 
-def permutation_test(
-    data: Measurements,
-    membership: csr_array,
-    options: OutlierOptions,
-    seed: int,
-    jobs: Jobs,
-    *,
-    test_genes: bool = False,
-    label: str | None = None,
-) -> PathwayTest:
-    count, real = options.permutations, data.design.is_case[None]
-    n_pilot = min(max(count // 2, 512), 2048)
-    pilot, labels = np.split(data.design.is_case[permute(data.design, n_pilot + count, seed)], [n_pilot])
-    statistics, gene_parts = fit_statistics(data, membership, pilot, options, jobs)
+def permutation_test(profiles: Profiles, count: int, seed: int, jobs: Jobs, label: str | None) -> PathwayTest:
+    """The parts are standardised by separate permutations, so the test is exact however rough they are."""
+    design, targets = profiles.data.design, range(profiles.n_targets)
+    pilot, permutations = (
+        permute(design, 1024 if count > 2000 else 512, seed, 1),
+        permute(design, count, seed),
+    )
+    statistics, by_size = _fit_statistics(profiles, pilot, seed, jobs)
     with single_threaded_blas():
-        observed = statistics.evaluate(real)[0][..., 0]
-        gene_bars = tie_floor(statistics.walks.counts(real)[..., 0]) if test_genes else None
+        parts = np.array([statistics.parts(target, None)[..., 0] for target in targets])
+        z = np.array([statistics.z(target, None)[..., 0] for target in targets])
 
-    shared = statistics, tie_floor(observed.max(axis=0)), gene_bars
-    maxima, sets_reached, genes_reached = [], np.zeros((), np.intp), np.zeros((), np.intp)
-    for batch in iter_chunks(_test_batch, shared, statistics.batches(labels), jobs=jobs, label=label):
+    bars = tie_floor(np.stack([z[:, each == DIRECTION].max(axis=1) for each in range(3)], axis=1))
+    batches = [
+        (permutations[rows], number < _KEPT_BATCHES) for number, rows in enumerate(slices(count, BATCH))
+    ]
+    maxima, null, reached = [], [], np.zeros(bars.shape, np.intp)
+    for batch in iter_chunks(_test_batch, (statistics, bars), batches, jobs=jobs, label=label):
         maxima.append(batch[0])
-        sets_reached, genes_reached = sets_reached + batch[1], genes_reached + batch[2]
-
-    family = MaxStatistic(observed.max(axis=(1, 2)), np.hstack(maxima))
-    evidence = family.evidence(tie_floor(observed))
-    p_value = permutation_p(sets_reached, count)
-    p_adjusted = np.maximum(family.p_adjusted(observed), p_value)
-    gene_p = permutation_p(genes_reached, count) if test_genes else None
-    return PathwayTest(statistics, labels, observed, evidence, p_adjusted, p_value, gene_parts, gene_p)
+        reached += batch[1]
+        null += batch[2:]
+    family = MaxStatistic(z.max(axis=(0, 2)).astype(float), np.hstack(maxima).astype(float))
+    p_value = permutation_p(reached, count)
+    return PathwayTest(permutations, family, parts, z, p_value, np.concatenate(null, axis=-1), by_size)
 
 
-def judge_specificity(
-    test: PathwayTest, data: Measurements, membership: csr_array, seed: int
-) -> tuple[Ints, Floats, Floats]:
-    """Directions x sets: the statistic that speaks for each row, with its p_specific and its excess.
+def _test_batch(shared: tuple[SetStatistics, Floats], batch: tuple[Ints, bool]) -> list[Floats]:
+    """Each statistic's maxima, how often each row's bar is reached, and the statistics if they are kept."""
+    (statistics, bars), (permutations, is_kept) = shared, batch
+    maxima, reached, kept = [], np.zeros(bars.shape, np.intp), []
+    for target, own_bars in enumerate(bars):
+        z = statistics.z(target, permutations)
+        maxima.append(z.max(axis=1))
+        for direction, bar in enumerate(own_bars):
+            best = z[direction:6:2].max(axis=0) if direction < 2 else z[6]
+            reached[target, direction] = np.count_nonzero(best >= bar[:, None], axis=1)
+        if is_kept:
+            kept.append(z.astype(np.float16))
+    return [np.max(maxima, axis=0), reached, *([np.array(kept)] if is_kept else [])]
 
-    One statistic must pass both tests: a shift that any set shows lends nothing to a chance burden. So of
-    the statistics that pass the permutation test the most specific speaks, and otherwise the strongest.
+
+def _fit_statistics(profiles: Profiles, pilot: Ints, seed: int, jobs: Jobs) -> tuple[SetStatistics, Floats]:
+    """Random sets go through the pilot permutations beside the real ones, to give the decoys their scales."""
+    n_sets, largest = len(profiles.pathways.names), int(profiles.pathways.sizes.max())
+    random_sets, layers = _random_sets(profiles, largest, seed), []
+    for layer in profiles.layers:
+        genes = layer.genes
+        membership = csr_array(vstack([layer.membership, random_sets]))[:, genes.layer.view.genes]
+        used = np.unique(membership.indices)
+        layers.append(LayerSets(genes.association, genes.profiles[used], genes.freedom, membership[:, used]))
+    burden = np.zeros(
+        (2, n_sets + random_sets.shape[0], len(profiles.association.specimen_starts)), np.float32
+    )
+    with single_threaded_blas():
+        burden[:, :n_sets] = [unit_rows(profiles.association.adjusted(each)) for each in profiles.burden]
+
+    unscaled = SetStatistics(profiles.association, burden, tuple(layers), profiles.tails, *np.empty((2, 0)))
+    batches = [pilot[rows] for rows in slices(len(pilot), BATCH)]
+    moments = sum(iter_chunks(_moments, unscaled, batches, jobs=thread_count(jobs)), np.zeros(1))
+    means, squares = moments.swapaxes(0, 1) / len(pilot)
+    spreads = np.sqrt(np.maximum(squares - means**2, 0))
+    scales = 1 / np.where(spreads > 1e-3 * (1 + np.abs(means)), spreads, np.inf)
+
+    by_size = np.zeros((profiles.n_targets, len(layers), 2, 4, largest + 1), np.float32)
+    for target, index, moment, part in np.ndindex(by_size.shape[:-1]):
+        sizes = np.diff(layers[index].membership.indptr)[n_sets:]
+        known, size_of = np.unique(sizes, return_inverse=True)
+        values = (means, spreads)[moment][target, 2 + 4 * index + part, n_sets:]
+        typical = np.interp(
+            np.arange(largest + 1), known, np.bincount(size_of, values) / np.bincount(size_of)
+        )
+        by_size[target, index, moment, part] = (
+            1 / np.where(typical > 1e-3, typical, np.inf) if moment else typical
+        )
+    scales[:, :2, :n_sets] *= _burden_weights(profiles)
+    means, scales = (each[..., None].astype(np.float32) for each in (means, scales))
+    return replace(unscaled, means=means, scales=scales).first(n_sets), by_size
+
+
+def _burden_weights(profiles: Profiles) -> Floats:
+    """Directions x sets: more for sets that are rich in outliers, in designs of under 22 samples a group.
+
+    There even a perfect split has a modest z. The weights ignore the outcome, so the test stays exact.
     """
-    classes = gene_classes(data.coverage >= 0)
-    p_specific, excess = compare_with_random_sets(test.gene_parts, membership, classes, seed)
-    is_candidate = (test.p_adjusted <= LEVEL) | (test.evidence == test.evidence.max(axis=0))
-    chosen = np.lexsort((-excess, p_specific, ~is_candidate), axis=0)[:1]
-    p_chosen, excess_chosen = (np.take_along_axis(each, chosen, axis=0)[0] for each in (p_specific, excess))
-    return chosen[0], p_chosen, excess_chosen
+    smallness = max(1 - math.log2(distinct_permutations(profiles.data.design)) / 40, 0)
+    return np.maximum(profiles.enrichment, 1) ** (2 * smallness)
 
 
-def _test_batch(
-    shared: tuple[SetStatistics, Floats, Floats | None], labels: Bools
-) -> tuple[Floats, Ints, Ints]:
-    statistics, set_bars, gene_bars = shared
-    z, genes_reached = statistics.evaluate(labels, gene_bars)
-    sets_reached = np.count_nonzero((z >= set_bars[:, :, None]).any(axis=0), axis=2)
-    return z.max(axis=(1, 2)), sets_reached, genes_reached
+def _random_sets(profiles: Profiles, largest: int, seed: int) -> csr_array:
+    rng, sizes = stream(seed, "random sets"), np.unique(np.geomspace(1, largest, _RANDOM_SIZES).round())
+    orders = [rng.choice(profiles.background, largest, replace=False) for _ in range(_RANDOM_ORDERS)]
+    return sets_of([order[: int(size)] for order in orders for size in sizes], len(profiles.data.genes))
+
+
+def sets_of(members: list[Ints], n_genes: int) -> csr_array:
+    """Sets x genes, from the positions of each set's genes."""
+    starts = np.cumsum([0, *map(len, members)])
+    return csr_array(
+        (np.ones(starts[-1], np.float32), np.concatenate(members), starts), (len(members), n_genes)
+    )
+
+
+def _moments(statistics: SetStatistics, permutations: Ints) -> Floats:
+    """Targets x (sum, sum of squares) x parts x sets."""
+    each = (
+        statistics.raw_parts(target, permutations, _PILOT_LIMIT).astype(float)
+        for target in range(len(statistics.association.outcome))
+    )
+    return np.array([[parts.sum(axis=2), np.einsum("psl,psl->ps", parts, parts)] for parts in each])

@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 import itertools
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pathlier.data import Cohort, Contrast, GeneSetsLike, Preset, build_design
+from pathlier.data import Cohort, Design, GeneSetsLike, Outcome, Preset, build_design
 from pathlier.data.arrays import Array, Bools
 from pathlier.errors import InputError
 from pathlier.inference.adjustment import LEVEL
-from pathlier.outliers.hits import calls_table, count_hits, find_hits, in_both_directions
+from pathlier.outliers.hits import calls_table, count_hits, find_hits, in_each_direction
 from pathlier.outliers.measurements import gather
 from pathlier.outliers.options import OutlierOptions
-from pathlier.outliers.ranking import Pathways
+from pathlier.outliers.pathways import Pathways
 from pathlier.outliers.result import COMPARED_CALLERS, DIRECTIONS, CallerComparison
 from pathlier.outliers.wilcoxon import UNCALIBRATED_NOTE, published_test
 
 
 def compare_callers(
-    cohort: Cohort, contrast: Contrast, gene_sets: GeneSetsLike, *, preset: Preset = "default", **options: Any
+    cohort: Cohort,
+    contrast: Outcome | Design,
+    gene_sets: GeneSetsLike,
+    *,
+    preset: Preset = "default",
+    **options: Any,
 ) -> CallerComparison:
     """Run the published analysis with the fence caller, and the rank caller without and with its offsets.
 
@@ -30,10 +36,13 @@ def compare_callers(
     if options.get("caller") is not None:
         raise InputError("compare_callers runs all three callers. Leave out the option caller.")
     chosen = OutlierOptions.resolve(preset, **options)
-    data = gather(cohort, build_design(cohort, contrast), chosen)
-    pathways = Pathways.match(gene_sets, data)
+    data = gather(
+        cohort, build_design(cohort, contrast, preset), chosen.model_copy(update={"rule": "bonferroni"})
+    )
+    pathways = Pathways.match(gene_sets, data.genes)
     fence = chosen.model_copy(update={"caller": "fence"})
-    hits = find_hits(data, fence), find_hits(data.without_offsets(), chosen), find_hits(data, chosen)
+    plain = replace(data, layers=tuple(layer.with_offset(0.0) for layer in data.layers))
+    hits = find_hits(data, fence), find_hits(plain, chosen), find_hits(data, chosen)
 
     counts = np.array([count_hits(each, data, chosen.once_per_patient) for each in hits])
     is_top = 2 * counts > counts.max(axis=2, keepdims=True)
@@ -48,9 +57,11 @@ def compare_callers(
         n_top_genes=is_top.sum(axis=2).ravel(),
         n_significant=is_significant.sum(axis=2).ravel(),
     )
-    genes = in_both_directions("gene", data.genes).assign(**_by_caller(count=counts, top=is_top))
+    genes = in_each_direction("gene", data.genes).assign(**_by_caller(count=counts, top=is_top))
     sets = pathways.table().assign(**_by_caller(p_wilcoxon=p_values, significant=is_significant))
-    calls = [calls_table(each, data, name) for each, name in zip(hits, COMPARED_CALLERS, strict=True)]
+    calls = [
+        calls_table(each, data, name).iloc[:, :5] for each, name in zip(hits, COMPARED_CALLERS, strict=True)
+    ]
     return CallerComparison(
         summary=summary,
         overlaps=_overlaps(genes=is_top, pathways=is_significant),

@@ -1,75 +1,65 @@
 """What the permutations say about the cohort as a whole, and about the best rows' statistics."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
-from pathlier.data.arrays import Bools
+from pathlier.data.arrays import Ints
 from pathlier.inference.adjustment import LEVEL
 from pathlier.inference.seeds import stream
-from pathlier.outliers.calibrated import PathwayTest, permutation_test
-from pathlier.outliers.details import N_BEST
-from pathlier.outliers.measurements import Measurements
+from pathlier.outliers.calibrated import PathwayTest, sets_of
+from pathlier.outliers.count_permutations import permuted_counts
 from pathlier.outliers.options import OutlierOptions
-from pathlier.outliers.ranking import Pathways
-from pathlier.outliers.statistics import GENE_PILOT, STATISTICS
+from pathlier.outliers.profiles import Profiles
+from pathlier.outliers.ranking import Verdicts
 from pathlier.outliers.wilcoxon import published_test
-from pathlier.parallel import single_threaded_blas, slices
+from pathlier.parallel import Jobs
 
-N_PROBES, PROBE_SIZE = 30, 50
-_BINS = 30
-_NULL_COLUMNS = {"pathway": str, "direction": str, "evidence": str} | dict.fromkeys(
-    ("observed", "low", "high", "share"), float
-)
+_N_HISTOGRAMS, _BINS = 30, 30
+_RANDOM_SETS, _RANDOM_SIZE = 200, 50
+_ANY_OF_SEVEN = 2.45
+"""The z that one of a set's seven statistics reaches in about one permutation of twenty."""
 
 
-def random_sets_passing(data: Measurements, in_finding: Bools, options: OutlierOptions, seed: int) -> float:
-    """The share of random gene sets with `p_value` at most 0.05 in a direction.
+def random_sets_passing(profiles: Profiles, verdicts: Verdicts, found: Ints, seed: int) -> float:
+    """The share of random gene sets that go with the outcome at about p = 0.05.
 
-    They avoid the genes of the findings where enough others are left, so that a strong pathway in a small
+    They avoid the genes that were `found` where enough others are left, so that a strong pathway in a small
     panel does not pass for a genome-wide difference.
     """
-    pool = np.flatnonzero(~in_finding)
-    if len(pool) < PROBE_SIZE:
-        pool = np.arange(len(in_finding))
-    rng, size = stream(seed, "probes"), min(PROBE_SIZE, len(pool))
-    probes = np.zeros((N_PROBES, len(data.genes)), np.float32)
-    for probe in probes:
-        probe[rng.choice(pool, size, replace=False)] = 1
-    is_used = probes.max(axis=0) > 0
-    brief = options.model_copy(update={"permutations": min(options.permutations, 2048)})
-    test = permutation_test(data.take(is_used), csr_array(probes[:, is_used]), brief, seed, jobs=1)
-    return float((test.p_value <= LEVEL).any(axis=0).mean())
+    rng, pool = stream(seed, "genome-wide"), np.setdiff1d(np.arange(len(profiles.data.genes)), found)
+    pool = pool if len(pool) >= _RANDOM_SIZE else np.arange(len(profiles.data.genes))
+    size = min(_RANDOM_SIZE, profiles.pathways.sizes.max())
+    names = np.column_stack([rng.choice(pool, size, replace=False) for _ in range(_RANDOM_SETS)])
+    memberships = [sets_of([np.arange(size)], size)] * len(profiles.layers)
+    z = [genes.statistics(genes.standing(memberships, names))[1] for genes in verdicts.random_genes]
+    return float(np.mean(np.max(z, axis=1) >= _ANY_OF_SEVEN))
 
 
-def bonferroni_error_rate(test: PathwayTest, pathways: Pathways) -> float:
-    """The share of up to 512 label permutations in which the published rule passes a pathway."""
-    raw = replace(test.statistics.walks, expected=np.empty(0, np.float32))
-    labels = test.labels[:512]
-    alarms = [
-        (published_test(counts.astype(np.intp), pathways.membership)[1] <= LEVEL).any()
-        for batch in slices(len(labels), GENE_PILOT)
-        for counts in raw.counts(labels[batch]).transpose(2, 0, 1)
-    ]
-    return float(np.mean(alarms))
+def bonferroni_error_rate(
+    profiles: Profiles, test: PathwayTest, options: OutlierOptions, jobs: Jobs
+) -> float:
+    """The share of up to 512 permutations in which the published rule passes a pathway."""
+    data, genes = profiles.data, np.arange(len(profiles.data.genes))
+    is_case = data.design.is_case[test.permutations[:512]]
+    counts = [np.vstack([*permuted_counts(data, options, is_case, genes, way, jobs)]).T for way in range(2)]
+    adjusted = (
+        published_test(np.array(each), profiles.pathways.membership)[1] for each in zip(*counts, strict=True)
+    )
+    return float(np.mean([(each <= LEVEL).any() for each in adjusted]))
 
 
-def null_histograms(table: pd.DataFrame, pathways: Pathways, test: PathwayTest | None) -> pd.DataFrame:
-    """The `nulls` table for the best rows of `ranked_pathways`, from up to 2,048 permutations."""
-    bins = []
-    if test is not None:
-        best = table[table["evidence"] != ""].head(N_BEST)
-        directions, sets = np.divmod(best.index.to_numpy(), len(pathways.names))
-        sets = np.searchsorted(pathways.tested, sets)
-        with single_threaded_blas():
-            null = test.statistics.take(sets).evaluate(test.labels[:2048])[0]
-        labels = best[["pathway", "direction", "evidence"]].to_numpy().tolist()
-        for place, (label, direction, index) in enumerate(zip(labels, directions, sets, strict=True)):
-            statistic = STATISTICS.index(label[2])
-            counts, edges = np.histogram(null[statistic, direction, place].round(6), _BINS)
-            observed = test.observed[statistic, direction, index]
-            shares = counts / counts.sum()
-            bins += [(*label, observed, *each) for each in zip(edges[:-1], edges[1:], shares, strict=True)]
-    return pd.DataFrame(bins, columns=list(_NULL_COLUMNS)).astype(_NULL_COLUMNS)
+def null_histograms(table: pd.DataFrame, test: PathwayTest | None, verdicts: Verdicts | None) -> pd.DataFrame:
+    """The `nulls` table for the best rows of `ranked_pathways`."""
+    best, bins = table.head(0 if test is None else _N_HISTOGRAMS), [np.empty((0, 4))]
+    if test is not None and verdicts is not None:
+        for place in zip(*np.unravel_index(best.index.to_numpy(), verdicts.statistic.shape), strict=True):
+            own = place[0], verdicts.statistic[place], place[2]
+            counts, edges = np.histogram(test.null[own].astype(float), _BINS)
+            bins.append(
+                np.column_stack([np.full(_BINS, test.z[own]), edges[:-1], edges[1:], counts / counts.sum()])
+            )
+    labels = best.filter(["pathway", "class", "direction", "evidence"]).take(
+        np.arange(len(best)).repeat(_BINS)
+    )
+    figures = dict(zip(("observed", "low", "high", "share"), np.vstack(bins).T, strict=True))
+    return labels.reset_index(drop=True).assign(**figures)

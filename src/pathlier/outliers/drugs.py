@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from pathlier.data.arrays import Bools, Ints
 from pathlier.data.layer import name_key
 from pathlier.errors import InputError, listing
-from pathlier.outliers.ranking import Pathways
 
 
 def match_drug_targets(targets: pd.DataFrame | None, genes: pd.Index) -> pd.DataFrame:
@@ -26,13 +26,13 @@ def match_drug_targets(targets: pd.DataFrame | None, genes: pd.Index) -> pd.Data
     return pd.DataFrame(sorted(pairs), columns=["gene", "drug"], dtype=str)
 
 
-def targets_hit(pathways: Pathways, genes: pd.Index, is_target: Bools, counts: Ints) -> list[str]:
+def targets_hit(membership: csr_array, genes: pd.Index, is_target: Bools, counts: Ints) -> list[str]:
     """For each direction and set, its drug targets that have a call, the most often hit first."""
     if not is_target.any():
-        return [""] * (2 * len(pathways.names))
+        return [""] * (len(counts) * membership.shape[0])
     names, listed = np.array(genes, object), []
     for hit in counts * is_target:
-        for members in np.split(pathways.membership.indices, pathways.membership.indptr[1:-1]):
+        for members in np.split(membership.indices, membership.indptr[1:-1]):
             targets = members[hit[members] > 0]
             listed.append(", ".join(names[targets[np.argsort(-hit[targets], kind="stable")]]))
     return listed

@@ -1,4 +1,4 @@
-"""The outlier calls of a cohort under its real labels, and their counts (equations 7 and 8)."""
+"""The outlier calls of a cohort against its reference, and their counts (equations 7 and 8)."""
 
 from __future__ import annotations
 
@@ -9,57 +9,64 @@ import numpy as np
 import pandas as pd
 
 from pathlier.data.arrays import Bools, Floats, Ints
-from pathlier.outliers.callers import fence_calls, mutation_calls, rank_calls
-from pathlier.outliers.measurements import LayerView, Measurements
+from pathlier.outliers.measurements import MeasuredLayer, Measurements, with_samples
 from pathlier.outliers.options import OutlierOptions
 from pathlier.outliers.result import DIRECTIONS
+from pathlier.parallel import slices
+from pathlier.scores.calls import NormalRange, SortedGenes
+
+_BLOCK_CELLS = 250_000
 
 
 class Hits(NamedTuple):
-    """One entry per call, as positions among the directions and the layers, genes and samples."""
+    """One entry per call. The first four are positions, and `value` and `median` are as they were read."""
 
     direction: Ints
     layer: Ints
     gene: Ints
     sample: Ints
+    value: Floats
+    median: Floats
+    z: Floats
 
     @classmethod
     def joined(cls, parts: Iterable[Hits]) -> Hits:
-        empty = cls(*np.empty((4, 0), np.int32))
-        return cls(*(np.concatenate(column, dtype=np.int32) for column in zip(empty, *parts, strict=True)))
+        empty = cls(*np.empty((7, 0), np.int8))
+        return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
 
     def take(self, entries: Bools | Ints) -> Hits:
-        return Hits(*(column[entries] for column in self))
+        return Hits._make(column[entries] for column in self)
 
 
 def find_hits(data: Measurements, options: OutlierOptions) -> Hits:
-    """The calls in cases and in controls, over all layers."""
-    return Hits.joined(layer_hits(data, index, view, options) for index, view in enumerate(data.layers))
+    """The calls in every sample of the design, over all layers."""
+    return Hits.joined(layer_hits(data, index, layer, options) for index, layer in enumerate(data.layers))
 
 
-def layer_hits(data: Measurements, index: int, view: LayerView, options: OutlierOptions) -> Hits:
-    is_case, parts = data.design.is_case[view.samples], []
-    for block in view.blocks():
-        values = block.values()
-        for direction, sign in view.tails():
-            calls = call_outliers(sign * values, is_case, view, options)
-            rows, columns = np.divmod(np.flatnonzero(calls), len(is_case))
-            labels = np.full(len(rows), direction), np.full(len(rows), index)
-            parts.append(Hits(*labels, block.genes[rows], view.samples[columns]))
+def layer_hits(data: Measurements, index: int, layer: MeasuredLayer, options: OutlierOptions) -> Hits:
+    samples, parts = layer.view.samples.astype(np.int16), []
+    is_reference = np.append(
+        data.design.samples[samples].isin(data.design.reference), [True] * len(layer.outside)
+    )
+    is_reference = is_reference.astype(bool)
+    for part in slices(len(layer.view.rows), max(_BLOCK_CELLS // len(is_reference), 1)):
+        block = layer.take(part)
+        values, raw = (with_samples(view, layer.outside).values() for view in (block.view, block.raw))
+        normal = NormalRange.fit(values, layer.scale, is_reference, options.caller, options.alpha)
+        calls = normal.calls(values[:, : len(samples)], is_reference[: len(samples)])
+        median = SortedGenes(raw.compress(is_reference, axis=1)).quartile(2)
+        for direction, tails in enumerate(layer.scale.tails):
+            rows, columns = np.nonzero(calls[tails].any(axis=0))
+            labels = (np.full(len(rows), each, np.int16) for each in (direction, index))
+            z = (values[rows, columns] - normal.median[rows]) / normal.spread[rows]
+            genes = block.view.genes[rows].astype(np.int32)
+            parts.append(Hits._make([*labels, genes, samples[columns], raw[rows, columns], median[rows], z]))
     return Hits.joined(parts)
 
 
-def call_outliers(values: Floats, is_case: Bools, view: LayerView, options: OutlierOptions) -> Bools:
-    if view.is_mutation:
-        return mutation_calls(values, view.offset)
-    if options.caller == "fence":
-        return fence_calls(values)
-    return rank_calls(values, is_case, view.offset, options.alpha)
-
-
-def count_hits(hits: Hits, data: Measurements, once_per_patient: bool) -> Ints:
-    """Directions x genes: the calls in cases."""
-    in_case = data.design.is_case[hits.sample]
+def count_hits(hits: Hits, data: Measurements, once_per_patient: bool, target: int = 0) -> Ints:
+    """Directions x genes: the calls in a target's cases."""
+    in_case = data.cases[target][hits.sample]
     cells = (hits.direction.astype(np.int64) * len(data.genes) + hits.gene)[in_case]
     if once_per_patient:
         patients = data.design.patients[hits.sample[in_case]]
@@ -69,8 +76,8 @@ def count_hits(hits: Hits, data: Measurements, once_per_patient: bool) -> Ints:
 
 
 def calls_table(hits: Hits, data: Measurements, caller: str) -> pd.DataFrame:
-    """The calls in cases, by gene and then by sample."""
-    hits = hits.take(data.design.is_case[hits.sample])
+    """The calls in the listed samples, by gene and then by sample."""
+    hits = hits.take(data.is_listed[hits.sample])
     hits = hits.take(np.argsort(hits.gene.astype(np.int64) * len(data.design) + hits.sample, kind="stable"))
     return pd.DataFrame(
         {
@@ -79,11 +86,15 @@ def calls_table(hits: Hits, data: Measurements, caller: str) -> pd.DataFrame:
             "layer": pd.Index(data.layer_names).take(hits.layer),
             "direction": pd.Index(DIRECTIONS).take(hits.direction),
             "caller": pd.Index([caller]).repeat(len(hits.gene)),
+            "value": hits.value.astype(float),
+            "reference_median": hits.median.astype(float),
+            "z": hits.z.astype(float).round(2),
         },
         copy=False,
     )
 
 
-def in_both_directions(name: str, labels: pd.Index) -> pd.DataFrame:
+def in_each_direction(name: str, labels: pd.Index, directions: tuple[str, ...] = DIRECTIONS) -> pd.DataFrame:
     """The first two columns of a table whose others are raveled arrays of directions x labels."""
-    return pd.DataFrame({name: labels.append(labels), "direction": pd.Index(DIRECTIONS).repeat(len(labels))})
+    places = np.tile(np.arange(len(labels)), len(directions))
+    return pd.DataFrame({name: labels.take(places), "direction": pd.Index(directions).repeat(len(labels))})

@@ -2,70 +2,119 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 import pandas as pd
 
 from pathlier.data import Result
+from pathlier.data.design import OutcomeFacts
 from pathlier.errors import InputError, suggestion
 
 DIRECTIONS = ("activation", "silencing")
+ROW_DIRECTIONS = (*DIRECTIONS, "mixed")
 COMPARED_CALLERS = ("fence", "rank_no_offset", "rank")
+LOCI_COLUMNS = {
+    "locus": str,
+    "direction": str,
+    "p_adjusted": float,
+    "significant": bool,
+    "genes": str,
+    "z": float,
+}
+
+
+class LayerFacts(TypedDict):
+    """`direction` is the layer's under activation, and `bit` its value in `outlier_map`."""
+
+    offset: float
+    direction: str
+    bit: int
+    depth_corrected: bool
+    in_copies: bool
+
+
+class CallFacts(TypedDict):
+    """`cases` are the samples whose calls are listed: all of them where there is no control group."""
+
+    outcome: OutcomeFacts
+    layers: dict[str, LayerFacts]
+    cases: list[str]
+    n_controls: int
+    case_name: str | None
+    control_name: str | None
+    n_reference: int
+    n_genes: int
+
+
+class OutlierFacts(CallFacts):
+    """The last three are None without permutations.
+
+    Attributes:
+        n_tested, n_findings, n_groups, n_decoys: Of sets, rows, groups of findings, and decoy collections.
+        genome_wide: Whether most random gene sets go with the outcome. `random_sets_passing` is their share.
+        bonferroni_error_rate: Under the published rule, the share of permutations with a finding.
+    """
+
+    n_tested: int
+    n_findings: int
+    n_groups: int
+    n_decoys: int
+    genome_wide: bool | None
+    random_sets_passing: float | None
+    bonferroni_error_rate: float | None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class OutlierResult(Result):
-    """Deregulated pathways, their genes, and what is hit in each patient.
+    """Deregulated pathways, their genes, and what is hit in each patient. docs/outliers.md has the columns.
+
+    With several classes, `pathways`, `genes`, `loci` and `nulls` have a column `class`.
 
     Attributes:
-        pathways: A row for each gene set and direction, best first. Sets with under 5 measured genes come
-            last, with empty p-values.
-
-            - `pathway direction n_genes p_value p_adjusted q_value p_specific significant`
-            - `p_wilcoxon p_bonferroni`: the published test.
-            - `evidence`: the statistic behind the p-values: "burden" (each case has its own genes hit),
-              "counts" (genes lie beyond the controls in many cases) or "shift" (the genes move together,
-              perhaps by too little for any call). Without permutations it is "counts".
-            - `excess`: by how many standard deviations that statistic exceeds those of random sets.
-            - `cases_hit controls_hit`: the share of each group with a call in the pathway, and
-              `hits_per_case hits_per_control`. The cases' calls are those of `calls`, and a control is
-              judged against the other controls, and only in the layers that the cases have. The controls'
-              figures are empty where no control has those layers.
-            - `group`: for a finding, the best finding that it overlaps, or its own name. Otherwise "".
-            - `drug_targets`: the pathway's genes that have a drug and a call, joined by ", ", and
-              `targetable`: whether there are any.
-
-            Filled for findings and for the 30 best rows:
-
-            - `effect_size`: the chance that a case's pathway score exceeds a control's. 0.5 is no effect.
-            - `driver_genes driver_layers`: those that add most to the difference, joined by ", ".
-            - `one_sample`: whether the patient of `top_sample` makes over half of the difference.
-        genes: A row for each gene and direction, best first: `gene direction count count_<layer> n_measured
-            p_value q_value`. `n_measured` is the number of case values that could have been called.
-        calls: A row for each outlier call in a case: `gene sample layer direction caller targetable`.
-        members: The measured genes of each set: `pathway gene`.
-        drug_targets: The drugs of measured genes: `gene drug`. Empty when none were given.
-        nulls: For the 30 best rows, a histogram of the `evidence` statistic under permuted labels:
-            `pathway direction evidence observed low high share`, a row for each bin from `low` to `high`.
-        facts:
-            - `layers`: for each layer, its `offset`, its `direction` under activation ("up", "down" or
-              "either") and its `bit` in `outlier_map`.
-            - `cases`: the IDs of the cases. `n_controls`, `case_name`, `control_name`.
-            - `n_genes`, `n_tested` (sets), `n_findings` (rows), `n_groups`.
-            - `genome_wide`: whether most random gene sets differ between the groups, and
-              `random_sets_passing`, their share. None without permutations.
-            - `bonferroni_error_rate`: the share of label permutations in which the published rule finds a
-              pathway in this cohort. None without permutations, or where that rule is not in force.
+        pathways: A row for each gene set and direction. Findings come first, and untested sets last.
+        genes: A row for each gene and direction, best first.
+        calls: A row for each outlier call.
+        loci: A row for each cytoband, where there is copy number.
+        members: The measured genes of each set.
+        drug_targets: The drugs of measured genes.
+        nulls: For the 30 best rows, a histogram of the `evidence` statistic under permutations.
+        samples: The samples that the test used, with their outcome.
+        row_scores: Under "scores", the tested rows of `pathways` x `samples`. Read it with `sample_scores`.
     """
 
     pathways: pd.DataFrame
     genes: pd.DataFrame
     calls: pd.DataFrame
+    loci: pd.DataFrame
     members: pd.DataFrame
     drug_targets: pd.DataFrame
     nulls: pd.DataFrame
+    samples: pd.DataFrame
+    row_scores: dict[str, np.ndarray]
+    facts: OutlierFacts  # type: ignore[assignment]
+
+    def sample_scores(
+        self, pathway: str, direction: str = "activation", target: str | None = None
+    ) -> pd.DataFrame:
+        """`samples` with the `score` behind a row's effect, in standard deviations. `target` is its class."""
+        table, scores = self.pathways, self.row_scores.get("scores", np.empty((0, 0)))
+        is_row = (table["pathway"] == pathway) & (table["direction"] == direction)
+        if "class" in table:
+            if target not in (classes := table["class"].unique().tolist()):
+                raise InputError(f"Name the row's class with target. {suggestion(str(target), classes)}")
+            is_row &= table["class"] == target
+        rows = np.flatnonzero(is_row)
+        if not len(rows):
+            names = table["pathway"].unique()
+            raise InputError(f"There is no row for {direction} of {pathway!r}. {suggestion(pathway, names)}")
+        if rows[0] >= len(scores):
+            raise InputError(
+                f"This result has no scores for {pathway!r}: it was not tested, or needs a rerun."
+            )
+        return self.samples.assign(score=scores[rows[0]].astype(float))
 
     def patient_calls(self, sample: str) -> pd.DataFrame:
         """One case's calls by pathway, best pathway first.
@@ -82,7 +131,10 @@ class OutlierResult(Result):
         )
         drugs = self.drug_targets.groupby("gene")["drug"].agg(", ".join).to_dict()
         hits["drugs"] = [drugs.get(gene, "") for gene in hits["gene"]]
-        rows = self.pathways[["pathway", "direction", "significant"]].merge(self.members, on="pathway")
+        rows = self.pathways[["pathway", "direction", "significant"]].drop_duplicates(
+            ["pathway", "direction"]
+        )
+        rows = rows.merge(self.members, on="pathway")
         return rows.merge(hits, on=["gene", "direction"])
 
     def outlier_map(self, pathway: str, direction: str = "activation") -> pd.DataFrame:
@@ -146,6 +198,43 @@ class CallerComparison(Result):
         return _outlier_map(self, self.calls[self.calls["caller"] == caller], pathway, direction)
 
 
+def empty_table(columns: Mapping[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame(columns=list(columns)).astype(columns)
+
+
+def blank_columns(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
+    """The table with those of the columns (name: type) that it lacks, holding NaN, False or no text."""
+    kinds = {
+        name: pd.api.types.pandas_dtype(kind).kind for name, kind in columns.items() if name not in table
+    }
+    blanks = {name: {"f": np.nan, "b": False}.get(kind, "") for name, kind in kinds.items()}
+    return table.join(pd.DataFrame(blanks, table.index))
+
+
+def from_version_1(parts: dict[str, Any]) -> dict[str, Any]:
+    """The parts of a first release's `OutlierResult`, with what came later left empty."""
+    if "nulls" not in parts:  # a sweep, or a comparison of callers
+        return parts
+    layers = parts["facts"]["layers"]
+
+    def numbers(*names: str) -> dict[str, Any]:
+        return dict.fromkeys((name.format(layer) for name in names for layer in layers), float)
+
+    of_rows = numbers("q_specific", "effect_low", "effect_high", "shift", "share_{}", "z_{}")
+    flags = {"layers_disagree": bool, "both_ways": bool, "not_tested": str}
+    unscaled = {name: {"depth_corrected": False, "in_copies": False} | each for name, each in layers.items()}
+    return parts | {
+        "pathways": blank_columns(parts["pathways"], of_rows | flags),
+        "genes": blank_columns(parts["genes"], numbers("effect_{}", "z_{}") | {"not_tested": str}),
+        "calls": blank_columns(parts["calls"], numbers("value", "reference_median", "z")),
+        "loci": empty_table(LOCI_COLUMNS),
+        "samples": empty_table({"sample": str, "is_case": bool}),
+        "row_scores": {},
+        "facts": parts["facts"]
+        | {"layers": unscaled, "n_reference": parts["facts"]["n_controls"], "n_decoys": 0},
+    }
+
+
 def _outlier_map(
     result: OutlierResult | CallerComparison, calls: pd.DataFrame, pathway: str, direction: str
 ) -> pd.DataFrame:
@@ -154,14 +243,18 @@ def _outlier_map(
         raise InputError(f"There is no pathway {pathway!r}. {suggestion(pathway, names)}")
     genes = pd.Index(result.members.loc[result.members["pathway"] == pathway, "gene"])
     cases = pd.Index(result.facts["cases"], name="sample")
-    calls = _in_direction(calls[calls["gene"].isin(genes)], direction)
+    calls = calls[calls["gene"].isin(genes)]
+    is_mixed = direction == "mixed"
+    calls = (
+        calls.drop_duplicates(["gene", "sample", "layer"]) if is_mixed else _in_direction(calls, direction)
+    )
     bits = _bits(calls, result)
     codes = np.zeros((len(genes), len(cases)), bits.dtype)
     np.add.at(codes, (genes.get_indexer(calls["gene"]), cases.get_indexer(calls["sample"])), bits)
     return pd.DataFrame(codes, index=genes, columns=cases)
 
 
-def _bits(calls: pd.DataFrame, result: Result) -> np.ndarray:
+def _bits(calls: pd.DataFrame, result: OutlierResult | CallerComparison) -> np.ndarray:
     layers = result.facts["layers"]
     bits = [layer["bit"] for layer in layers.values()]
     exact = np.int64 if sum(bits) < 2**63 else object

@@ -1,162 +1,164 @@
-"""The three pathway statistics under any labelling, as z-scores against permuted labels.
+"""The statistics of gene sets under any permutation of the outcome.
 
-Their scales come from pilot permutations. These are drawn apart from the observed labels and from the
-permutations of the test, which therefore stays exact however rough the scales are.
+No one statistic has power against every kind of change:
+
+- *burden*: each patient has her own genes hit. It compares the sets' burden scores with the outcome.
+- *shift*: the genes move together, perhaps by little. It sums their t.
+- *genes*: a few genes move far. It sums the squares of what their t has beyond `FAR`.
+- *mixed*: genes move both ways. It sums the size of their t, less twice the size of the shift, so it is
+  positive only where the lesser side has over a quarter of the movement.
+
+The last three are computed in each layer, standardised, and then joined over the layers.
 """
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array
 
-from pathlier.data import Design
+from pathlier.compiled import summing_kernel
 from pathlier.data.arrays import Bools, Floats, Ints
-from pathlier.inference.permutations import distinct_permutations
-from pathlier.outliers.measurements import Measurements
-from pathlier.outliers.options import OutlierOptions
-from pathlier.outliers.scores import Scores, score_samples
-from pathlier.outliers.walks import Walks, plan_walks, weighted_sets
-from pathlier.parallel import Jobs, iter_chunks, single_threaded_blas, slices, thread_count
+from pathlier.outliers.association import Association
+from pathlier.outliers.gene_statistics import to_t
 
-STATISTICS = ("burden", "counts", "shift")
-GENE_PILOT = 256
-_UNEVEN_Z = 3
+FAR = 1.5
+EVIDENCE = np.array(["burden", "burden", "shift", "shift", "genes", "genes", "mixed"])
+DIRECTION = np.array([0, 1, 0, 1, 0, 1, 2])
+"""With `EVIDENCE`, what the seven statistics of a set are. Directions are positions in `ROW_DIRECTIONS`."""
+
+
+class LayerSets(NamedTuple):
+    """What a layer's statistics need: some genes' profiles, and sets x those genes."""
+
+    association: Association
+    profiles: Floats
+    freedom: int
+    membership: csr_array
+
+    def parts(self, target: int, permutations: Ints | None, limit: float) -> Floats:
+        t = to_t(self.profiles @ self.association.residuals(target, permutations), self.freedom, limit)
+        return tested_parts(set_sums(t, self.membership))
 
 
 @dataclass(frozen=True, eq=False)
 class SetStatistics:
-    """The statistics are built from parts: burden by direction, counts by direction, and shift by layer.
+    """Statistics are made of parts: the burden in each direction, then four parts for each layer.
 
     Attributes:
-        count_weights: For each direction, sets x genes.
-        label_means: How often each sample is a case.
-        means, spreads: Parts x sets x 1.
+        burden: Directions x sets x specimens, adjusted and of length 1.
+        tails: Layers x directions x (high, low), as `LayerScale.tails`.
+        means, scales: Targets x parts x sets x 1: what standardises the parts. A part that no permutation
+            moves has the scale 0.
     """
 
-    scores: Scores
-    walks: Walks
-    count_weights: list[csc_array]
-    label_means: Floats
+    association: Association
+    burden: Floats
+    layers: tuple[LayerSets, ...]
+    tails: Bools
     means: Floats
-    spreads: Floats
+    scales: Floats
 
-    def evaluate(self, labels: Bools, gene_counts: Floats | None = None) -> tuple[Floats, Ints]:
-        """Statistics x directions x sets x labellings, and how often each gene reaches `gene_counts`."""
-        parts, reached = self.parts(labels, gene_counts)
-        parts -= self.means
-        parts /= self.spreads
-        z = np.zeros((3, 2, *parts.shape[1:]))
-        z[0], z[1] = parts[:2], parts[2:4]
-        # A shift may be in one layer or in all, so take the length of the layers' positive z-scores.
-        for direction, signs in enumerate(self.scores.signs):
-            length = z[2, direction]
-            for sign, layer in zip(signs, parts[4:], strict=True):
-                length += np.square(np.maximum(sign * layer, 0))
-            np.sqrt(length, out=length)
-            n_layers = np.abs(signs) @ np.isfinite(self.spreads[4:, :, 0])
-            # With this allowance for the number of layers, its upper tail is close to a normal one.
-            length -= (np.sqrt(np.maximum(n_layers, 1) / 2) - np.sqrt(1 / 2))[:, None]
-        return z, reached
+    def raw_parts(self, target: int, permutations: Ints | None, limit: float = np.inf) -> Floats:
+        """Parts x sets x permutations, or one column for the observed outcome. `limit` caps each t."""
+        burden = self.burden @ self.association.residuals(target, permutations)
+        return np.concatenate([burden, *(layer.parts(target, permutations, limit) for layer in self.layers)])
 
-    def parts(self, labels: Bools, gene_counts: Floats | None = None) -> tuple[Floats, Ints]:
-        sums, reached = self.walks.set_sums(labels, self.count_weights, gene_counts)
-        contrasts = (labels - self.label_means).T
-        parts = np.empty((4 + len(self.scores.shift), *sums.shape[1:]))
-        np.matmul(self.scores.burden, contrasts, out=parts[:2])
-        # A few noisy samples give sums of counts a long tail, which would set the bar for every set.
-        parts[2:4] = np.sqrt(np.maximum(sums, 0) + 1)
-        np.matmul(self.scores.shift, contrasts, out=parts[4:])
-        return parts, reached
+    def parts(self, target: int, permutations: Ints | None) -> Floats:
+        parts = self.raw_parts(target, permutations)
+        parts -= self.means[target]
+        parts *= self.scales[target]
+        return parts
 
-    def take(self, sets: Ints) -> SetStatistics:
-        return replace(
-            self,
-            scores=replace(self.scores, burden=self.scores.burden[:, sets], shift=self.scores.shift[:, sets]),
-            count_weights=[weights[sets].tocsc() for weights in self.count_weights],
-            means=self.means[:, sets],
-            spreads=self.spreads[:, sets],
-        )
+    def z(self, target: int, permutations: Ints | None) -> Floats:
+        """The seven statistics x sets x permutations."""
+        return joined(self.parts(target, permutations), self.tails, self.scales[target, 2::4] > 0)
 
-    def batches(self, labels: Bools) -> list[Bools]:
-        """The labellings in pieces that keep the working arrays small."""
-        return [labels[rows] for rows in slices(len(labels), batch_size(self.means.shape[1]))]
+    def first(self, n_sets: int) -> SetStatistics:
+        """The statistics of the first sets, without the genes that only the others hold."""
+        layers = []
+        for layer in self.layers:
+            used = np.unique(layer.membership[:n_sets].indices)
+            profiles = layer.profiles if len(used) == len(layer.profiles) else layer.profiles[used]
+            layers.append(layer._replace(profiles=profiles, membership=layer.membership[:n_sets][:, used]))
+        means, scales = (each[:, :, :n_sets] for each in (self.means, self.scales))
+        return replace(self, burden=self.burden[:, :n_sets], layers=tuple(layers), means=means, scales=scales)
 
 
-def batch_size(n_sets: int) -> int:
-    return 512 if n_sets <= 1024 else 256 if n_sets <= 4096 else 64
-
-
-def fit_statistics(
-    data: Measurements, membership: csr_array, pilot: Bools, options: OutlierOptions, jobs: Jobs
-) -> tuple[SetStatistics, Floats]:
-    """The statistics, and each gene's part in their observed values: statistics x directions x genes."""
-    is_case, label_means, smallness = data.design.is_case, pilot.mean(axis=0), _smallness(data.design)
-    walks = plan_walks(data, options, jobs)
-    with single_threaded_blas():
-        scores = score_samples(data, membership, is_case - label_means)
-        usual, gene_spreads = _count_moments(walks, pilot[:GENE_PILOT])
-        is_uneven = _gaps_follow_labels(data, np.vstack([is_case, pilot[:GENE_PILOT]]) - label_means)
-    gene_weights = ~is_uneven / _pool_directions(gene_spreads, smallness)
-    gene_counts = (walks.counts(is_case[None])[:, :, 0] - usual) * gene_weights
-
-    unset = np.empty((0, membership.shape[0], 1))
-    unscaled = SetStatistics(
-        scores, walks, weighted_sets(membership, gene_weights), label_means, unset, unset
+def set_sums(t: Floats, membership: csr_array) -> Floats:
+    """4 x sets x columns, from genes x columns: the sums of t, of its size, and of its far ends squared."""
+    return _set_sums(
+        t, membership.indptr.astype(np.int64), membership.indices.astype(np.int32), membership.data
     )
-    moments = iter_chunks(_moments, unscaled, unscaled.batches(pilot), jobs=thread_count(jobs))
-    means, squares = sum(moments, np.zeros(1)) / len(pilot)
-    spreads = np.sqrt(np.maximum(squares - means**2, 0))
-    # A part that no permutation moves is no evidence, whatever rounding makes of it.
-    is_still = spreads < 1e-4
-    spreads[:2] /= np.maximum(scores.enrichment, 1) ** smallness
-    spreads[2:4] = _pool_directions(spreads[2:4], smallness)
-    spreads[is_still] = np.inf
-    genes = np.array([scores.gene_burden.sum(axis=1), gene_counts, scores.gene_shift.sum(axis=1)])
-    return replace(unscaled, means=means[:, :, None], spreads=spreads[:, :, None]), genes
 
 
-def _gaps_follow_labels(data: Measurements, contrasts: Floats) -> Bools:
-    """The genes that one group lacks far more often than permutations would have it. Row 0 is observed.
+def gene_terms(t: Floats) -> Floats:
+    """What each gene adds to `set_sums`."""
+    return np.array([t, np.abs(t), np.maximum(t - FAR, 0) ** 2, np.maximum(-t - FAR, 0) ** 2])
 
-    Their calls rest on other numbers of controls than under any permutation, so their counts go untested.
+
+def tested_parts(sums: Floats) -> Floats:
+    """A layer's parts from its `set_sums`, in place: the shift, the mixed part, and the two far ends."""
+    sums[1] -= 2 * np.abs(sums[0])
+    np.sqrt(sums[2:], out=sums[2:])  # which gives them a nearly normal tail
+    return sums
+
+
+def by_layer(parts: Floats, tails: Bools) -> list[list[Floats | None]]:
+    """For each statistic after the burdens, each layer's part in its direction. None where it has none."""
+    layers, statistics = parts[2:].reshape(len(tails), 4, *parts.shape[1:]), []
+    for high, low in ((layers[:, 0], -layers[:, 0]), (layers[:, 2], layers[:, 3])):
+        statistics += [
+            [toward(*each) for each in zip(high, low, own, strict=True)] for own in tails.swapaxes(0, 1)
+        ]
+    return [
+        *statistics,
+        [layer[1] if own[:, 1].any() else None for layer, own in zip(layers, tails, strict=True)],
+    ]
+
+
+def toward(high: Floats, low: Floats, tails: Bools) -> Floats | None:
+    """The evidence for a direction, from that for the high and the low tail."""
+    return np.maximum(high, low) if tails.all() else high if tails[0] else low if tails[1] else None
+
+
+def joined(parts: Floats, tails: Bools, has_layer: Bools) -> Floats:
+    """The seven statistics from standardised parts x ..., where `has_layer` is layers x ....
+
+    A change may be in one layer or in all, and one layer's fall must not hide another's rise. So the layers
+    are joined by the length of their positive parts.
     """
-    follows = np.zeros(len(data.genes), bool)
-    for view in data.layers:
-        gappy = view.take(np.asarray(np.isnan(view.layer.values).any(axis=1))[view.rows])
-        weights = contrasts[:, view.samples].T.astype(np.float32)
-        for block in gappy.blocks():
-            imbalance = np.isnan(block.values()) @ weights
-            follows[block.genes] |= np.abs(imbalance[:, 0]) > _UNEVEN_Z * imbalance[:, 1:].std(axis=1) + 0.1
-    return follows
+    z = np.zeros((len(EVIDENCE), *parts.shape[1:]), np.float32)
+    z[:2] = parts[:2]
+    for length, layers in zip(z[2:], by_layer(parts, tails), strict=True):
+        present = [layer for layer in layers if layer is not None]
+        if len(present) == 1:
+            length[:] = present[0]
+        elif present:
+            best = np.maximum.reduce(present)
+            np.sqrt(sum(np.square(np.maximum(layer, 0)) for layer in present), out=length)
+            length += np.minimum(best, 0)
+            # With this allowance for the number of layers, the upper tail is close to a normal one.
+            count = has_layer[[layer is not None for layer in layers]].sum(axis=0)
+            length -= (np.sqrt(np.maximum(count, 1) / 2) - np.sqrt(1 / 2)).astype(np.float32)
+    return z
 
 
-def _smallness(design: Design) -> float:
-    """From 1 for a design with one labelling to 0 for 40 pairs, or about 22 samples a group, and more.
-
-    In a small design a real effect makes most of its own spread, so that no z-score can rise above those
-    of chance. The scales then lean on sizes that ignore the labels, which leaves the test exact.
-    """
-    return max(1 - math.log2(distinct_permutations(design)) / 40, 0)
-
-
-def _pool_directions(spreads: Floats, smallness: float) -> Floats:
-    """Move towards the larger direction's spread, so that an effect can beat its own mirror image."""
-    pooled: Floats = spreads ** (1 - smallness / 2) * spreads.max(axis=0) ** (smallness / 2)
-    return pooled
-
-
-def _count_moments(walks: Walks, labels: Bools) -> tuple[Floats, Floats]:
-    """Directions x genes: the mean and spread of the counts."""
-    counts = walks.counts(labels)
-    means = counts.mean(axis=2)
-    counts -= means[:, :, None]
-    # The floor keeps a gene that is almost never called from deciding a set with one call.
-    return means, np.sqrt(np.einsum("dgl,dgl->dg", counts, counts) / len(labels) + 1)
-
-
-def _moments(statistics: SetStatistics, labels: Bools) -> Floats:
-    parts = statistics.parts(labels)[0]
-    return np.array([parts.sum(axis=2), np.einsum("psl,psl->ps", parts, parts)])
+@summing_kernel
+def _set_sums(t: Floats, starts: Ints, genes: Ints, weights: Floats) -> Floats:
+    n_sets, n_columns = len(starts) - 1, t.shape[1]
+    sums, far, zero = np.zeros((4, n_sets, n_columns), np.float32), np.float32(FAR), np.float32(0)
+    for row in range(n_sets):
+        total, size, high, low = sums[0, row], sums[1, row], sums[2, row], sums[3, row]
+        for entry in range(starts[row], starts[row + 1]):
+            values, weight = t[genes[entry]], weights[entry]
+            for column in range(n_columns):
+                value = values[column]
+                above, below = max(value - far, zero), max(-value - far, zero)
+                total[column] += weight * value
+                size[column] += weight * abs(value)
+                high[column] += weight * above * above
+                low[column] += weight * below * below
+    return sums

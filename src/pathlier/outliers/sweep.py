@@ -5,23 +5,23 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pathlier.data import Cohort, Contrast, GeneSetsLike, Preset, build_design
+from pathlier.data import Cohort, Design, GeneSetsLike, Outcome, Preset, build_design
 from pathlier.data.arrays import Floats, Ints
 from pathlier.errors import InputError
 from pathlier.inference.adjustment import LEVEL
-from pathlier.outliers.hits import Hits, count_hits, in_both_directions, layer_hits
-from pathlier.outliers.measurements import LayerView, Measurements, gather, require_layers
+from pathlier.outliers.hits import Hits, count_hits, in_each_direction, layer_hits
+from pathlier.outliers.measurements import Measurements, gather, require_layers
 from pathlier.outliers.options import OutlierOptions
-from pathlier.outliers.ranking import Pathways
+from pathlier.outliers.pathways import Pathways
 from pathlier.outliers.result import DIRECTIONS, OffsetSweep
 from pathlier.outliers.wilcoxon import UNCALIBRATED_NOTE, published_test
 from pathlier.parallel import Jobs, run_chunks, thread_count
+from pathlier.scores.scale import LayerScale
 
 MAX_SETTINGS = 1000
 
@@ -34,7 +34,7 @@ _PAPER_GRID = {
 
 def offset_sweep(
     cohort: Cohort,
-    contrast: Contrast,
+    contrast: Outcome | Design,
     gene_sets: GeneSetsLike,
     *,
     grid: Mapping[str, Iterable[float]] | None = None,
@@ -53,10 +53,12 @@ def offset_sweep(
     if chosen.caller != "rank":
         raise InputError("The fence caller has no offsets to sweep. Leave the caller as 'rank'.")
     require_layers(cohort, grid or {}, "grid")
-    data = gather(cohort, build_design(cohort, contrast), chosen)
-    pathways = Pathways.match(gene_sets, data)
+    # The offsets of a grid are in each layer's own unit.
+    published = chosen.model_copy(update={"rule": "bonferroni", "common_copy_unit": False})
+    data = gather(cohort, build_design(cohort, contrast, preset), published)
+    pathways = Pathways.match(gene_sets, data.genes).tested
     layers = list(data.facts()["layers"])
-    axes = {name: _offsets_to_try(data.layers[data.layer_names.index(name)], grid) for name in layers}
+    axes = {name: _offsets_to_try(data.layers[data.layer_names.index(name)].scale, grid) for name in layers}
     if (n_settings := math.prod(map(len, axes.values()))) > MAX_SETTINGS:
         raise InputError(
             f"The grid has {n_settings:,} settings, and the limit is {MAX_SETTINGS:,}. Try fewer offsets."
@@ -66,13 +68,13 @@ def offset_sweep(
     found = run_chunks(_case_hits, (data, chosen), wanted, jobs=thread_count(jobs), label="Offset sweep")
     settings = list(itertools.product(*axes.values()))
     counts = _count_settings(dict(zip(wanted, found, strict=True)), layers, settings, data, chosen)
-    tests = np.array([published_test(each, pathways.membership[pathways.tested]) for each in counts])
+    tests = np.array([published_test(each, pathways.membership) for each in counts])
     p_values, is_significant = tests[:, 0], tests[:, 1] <= LEVEL
 
     labels = pd.Index([", ".join(f"{offset:.15g}" for offset in setting) for setting in settings])
     table = pd.DataFrame(settings, columns=[f"offset_{name}" for name in layers])
     table.insert(0, "setting", labels)
-    summary = in_both_directions("pathway", pathways.names[pathways.tested]).assign(
+    summary = in_each_direction("pathway", pathways.names).assign(
         share_significant=is_significant.mean(axis=0).ravel(),
         p_median=np.median(p_values, axis=0).ravel(),
         p_max=p_values.max(axis=0).ravel(),
@@ -87,12 +89,12 @@ def offset_sweep(
     )
 
 
-def _offsets_to_try(view: LayerView, grid: Mapping[str, Iterable[float]] | None) -> list[float]:
-    name = view.layer.name
+def _offsets_to_try(scale: LayerScale, grid: Mapping[str, Iterable[float]] | None) -> list[float]:
+    name = scale.name
     if grid is None:
-        given: Iterable[float] = _PAPER_GRID.get(view.layer.kind, (0, view.offset, 2 * view.offset))
+        given: Iterable[float] = _PAPER_GRID.get(scale.kind, (0, scale.offset, 2 * scale.offset))
     else:
-        given = grid.get(name, [view.offset])
+        given = grid.get(name, [scale.offset])
     offsets = [
         OutlierOptions.resolve(offsets={name: offset}).offsets[name]
         for offset in (given if isinstance(given, Iterable) and not isinstance(given, str) else [given])
@@ -105,7 +107,7 @@ def _offsets_to_try(view: LayerView, grid: Mapping[str, Iterable[float]] | None)
 def _case_hits(shared: tuple[Measurements, OutlierOptions], wanted: tuple[str, float]) -> Hits:
     data, options = shared
     index = data.layer_names.index(wanted[0])
-    hits = layer_hits(data, index, replace(data.layers[index], offset=wanted[1]), options)
+    hits = layer_hits(data, index, data.layers[index].with_offset(wanted[1]), options)
     return hits.take(data.design.is_case[hits.sample])
 
 

@@ -3,8 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pathlier.outliers.callers import fence_calls, mutation_calls, rank_calls, tolerated_controls
+from pathlier.scores.calls import NormalRange, tolerated_controls
+from pathlier.scores.scale import LayerScale
 from tests.outliers import literal
+
+
+def called(values, is_case, offset=0, alpha=0.05, caller="rank", kind="other"):
+    """High, then low."""
+    scale = LayerScale("layer", kind, None, offset, "up")
+    return NormalRange.fit(values, scale, ~is_case, caller, alpha).calls(values, ~is_case)
 
 
 @given(
@@ -19,17 +26,19 @@ def test_callers_equal_the_equations_with_ties_and_missing_values(seed, n_contro
     is_case = rng.permutation(n_controls + 9) < 9
     values = rng.standard_t(3, (12, len(is_case))).round(1)
     values[rng.random(values.shape) < missing] = np.nan
-    for sign, tail in ((1, "right"), (-1, "left")):
+    for side, tail in enumerate(("right", "left")):
         expected = literal.rank_calls(values, is_case, offset, alpha, tail)
-        assert ((rank_calls(sign * values, is_case, offset, alpha) & is_case) == expected).all()
+        assert ((called(values, is_case, offset, alpha)[side] & is_case) == expected).all()
         whole = (10 * values).round()
-        assert ((fence_calls(sign * whole) & is_case) == literal.fence_calls(whole, is_case, tail)).all()
+        fenced = called(whole, is_case, caller="fence")[side]
+        assert ((fenced & is_case) == literal.fence_calls(whole, is_case, tail)).all()
 
 
 def test_the_rescaling_of_equation_1_changes_no_call():
     values, is_case = np.random.default_rng(0).standard_t(2, (200, 40)), np.arange(40) < 20
     assert (
-        (fence_calls(values) & is_case) == literal.fence_calls(values, is_case, "right", rescale=True)
+        (called(values, is_case, caller="fence")[0] & is_case)
+        == literal.fence_calls(values, is_case, "right", rescale=True)
     ).all()
 
 
@@ -42,14 +51,14 @@ def test_a_p_equal_to_alpha_is_an_outlier(alpha):
 def test_constant_genes_give_no_calls_though_the_package_calls_every_case():
     values, is_case = np.ones((1, 30)), np.arange(30) < 10
     assert literal.package_rank_calls(values, is_case, 0, 0.05, "right").all()
-    assert not rank_calls(values, is_case, 0, 0.05).any()
-    assert not fence_calls(values).any()
-    assert not mutation_calls(values, 0).any()
+    assert not called(values, is_case).any()
+    assert not called(values, is_case, caller="fence").any()
+    assert not called(values, is_case, kind="mutation").any()
 
 
 def test_a_control_is_called_as_if_it_were_a_case():
     values, is_case = np.random.default_rng(1).standard_t(2, (100, 35)).round(1), np.arange(35) < 10
-    calls = rank_calls(values, is_case, 0.3, 0.05)
+    calls = called(values, is_case, 0.3)[0]
     assert calls[:, ~is_case].any()
     for control in np.flatnonzero(~is_case):
         left_out = is_case | (np.arange(35) == control)
