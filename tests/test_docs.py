@@ -7,6 +7,7 @@ import pytest
 import pathlier
 from pathlier.cli.main import main
 from pathlier.cli.parser import build_parser
+from pathlier.study.methods import ANALYSES
 from pathlier.study.settings import StudySettings, load_settings
 
 ROOT = Path(__file__).parents[1]
@@ -46,7 +47,8 @@ def test_every_flag_key_and_public_name_is_documented():
         action.option_strings[0] for each in commands for action in each._actions if action.option_strings
     }
     assert [flag for flag in flags - {"-h"} if f"`{flag}" not in text("commands.md")] == []
-    assert [key for key in StudySettings.model_fields if key not in text("commands.md")] == []
+    keys = {*StudySettings.model_fields, *ANALYSES} - {"analyses"}
+    assert [key for key in keys if key not in text("commands.md")] == []
     assert [name for name in pathlier.__all__ if f"`{name}" not in text("api.md")] == []
 
 
