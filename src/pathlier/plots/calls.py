@@ -10,10 +10,11 @@ from matplotlib.axes import Axes
 
 from pathlier.data.outcomes.continuous import Measurement
 from pathlier.data.outcomes.survival import EventTimes
+from pathlier.data.outcomes.two_groups import TwoGroups
 from pathlier.errors import InputError
 from pathlier.plots.canvas import label_columns, label_rows, single_panel, styled
 from pathlier.plots.cells import draw_cells
-from pathlier.plots.groups import Groups, response_of
+from pathlier.plots.groups import Groups, group_names, set_response
 from pathlier.plots.palette import CASE, CONTROL
 from pathlier.plots.scores import draw_scatter
 from pathlier.plots.selection import rows_with
@@ -34,20 +35,24 @@ def biomarker_calls(
     Args:
         samples: The set to show. By default the first held-out external set, or else the main held-out one.
     """
-    facts, samples = biomarker.facts, samples or biomarker.facts["leading_set"]
+    samples = samples or biomarker.facts["leading_set"]
     made = rows_with(biomarker.predictions, set=samples)
     called = made[made["call"] != "no call"]
     if called.empty:
         raise InputError(f"The test calls no sample of the set {samples!r}. Choose another set.")
     heading = f"The gene-pair test: {samples}", _performance(biomarker, samples)
-    match response_of(called, facts):
+    confusion = biomarker.confusion
+    match set_response(called, biomarker, samples):
+        case TwoGroups(_, case, control, label):
+            names = dict(zip(("case", "control"), group_names(label, case, control), strict=True))
+            confusion = confusion.replace({"class": names, "call": names})
         case EventTimes(time, event):
             is_high = (called["call"] == "high").to_numpy().astype(np.intp)
             risk = Groups(is_high, ("low risk", "high risk"), (CONTROL, CASE))
             return draw_survival(ax, time, event, risk, heading, time_name)
         case Measurement(value, name):
             return draw_scatter(ax, value, called["score"].to_numpy(), heading, (name, "The test's score"))
-    return _draw_confusion(ax, rows_with(biomarker.confusion, set=samples), heading)
+    return _draw_confusion(ax, rows_with(confusion, set=samples), heading)
 
 
 def _performance(biomarker: BiomarkerResult, samples: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,9 @@ from pathlier.data.outcomes.survival import EventTimes
 from pathlier.data.outcomes.two_groups import TwoGroups, group_title
 from pathlier.plots.palette import CASE, CONTROL, LOW_TO_HIGH, distinct_colours
 from pathlier.plots.wording import class_labels
+
+if TYPE_CHECKING:
+    from pathlier.biomarker.result import BiomarkerResult
 
 
 class Groups(NamedTuple):
@@ -82,3 +85,11 @@ def response_of(table: pd.DataFrame, facts: Mapping[str, Any]) -> Response:
         return Measurement(table["value"].to_numpy(float), label)
     names = pd.Index(list(facts["outcome"]["targets"]))
     return ClassLabels(names.get_indexer(table["class"]), tuple(names), label)
+
+
+def set_response(table: pd.DataFrame, biomarker: BiomarkerResult, samples: str) -> Response:
+    """The outcome of one of a test's sets. Further and external sets may have read another column."""
+    facts = biomarker.facts
+    is_own = samples in ("training", facts["held_out_set"]) or "value" in table
+    outcome = {**facts["outcome"], "label": facts["outcome"]["label"] if is_own else ""}
+    return response_of(table, {"outcome": outcome, **facts["sets"][samples]})

@@ -11,7 +11,7 @@ from matplotlib.patches import Polygon
 
 from pathlier.data.arrays import Floats
 from pathlier.plots.canvas import AnyFigure, dots, panel_grid, panel_title, styled
-from pathlier.plots.groups import Groups, group_names, outcome_groups, response_of
+from pathlier.plots.groups import Groups, group_names, outcome_groups, set_response
 from pathlier.plots.keys import marker_key, patch_key
 from pathlier.plots.palette import CASE, MUTED
 from pathlier.plots.selection import rows_with
@@ -37,15 +37,15 @@ def pair_scatter(
     Args:
         samples: The set to show: "training", "test", or the name of a further or external set.
     """
-    values, facts = rows_with(biomarker.pair_values, set=samples), dict(biomarker.facts)
-    facts.setdefault("outcome", {"label": ""})
-    pairs = biomarker.pairs[biomarker.pairs["rank"].isin(values["rank"])].head(max_pairs)
-    by_pair = [values[values["rank"] == rank] for rank in pairs["rank"]]
-    groups = outcome_groups(response_of(by_pair[0], facts | facts["sets"][samples]))
-    voted = "the panel's class"
-    if "class" not in pairs:
-        voted = group_names(facts["outcome"]["label"], facts["case_name"], facts["control_name"])[0]
-    keys = [marker_key(name, colour, _marker(colour)) for _, name, colour in groups.each()]
+    values, facts = rows_with(biomarker.pair_values, set=samples), biomarker.facts
+    pairs = biomarker.pairs[biomarker.pairs["rank"].isin(values["rank"])]
+    groups, voted = outcome_groups(set_response(values, biomarker, samples)), "the panel's class"
+    if "class" in pairs:  # the classes take turns
+        pairs = pairs.iloc[np.argsort(pairs.groupby("class").cumcount().to_numpy(), kind="stable")]
+    else:
+        voted = group_names(facts["outcome"]["label"], str(facts["case_name"]), str(facts["control_name"]))[0]
+    pairs = pairs.head(max_pairs)
+    keys = [marker_key(name, colour, _marker(groups, colour)) for _, name, colour in groups.each()]
     keys.append(patch_key(f"votes for {voted}", _VOTING_SIDE, MUTED))
 
     head = 0.58 if "class" in pairs else 0.42
@@ -53,8 +53,10 @@ def pair_scatter(
     total = len(biomarker.pairs)
     extent = f"The best {len(pairs)} of {total:,} pairs" if len(pairs) < total else "The test's pairs"
     sheet.title(f"{extent} in {layer_label(facts['layer'])}", f": {samples} samples")
-    for ax, pair, own in zip(panels, pairs.to_dict("records"), by_pair, strict=True):
-        _draw_pair(ax, own[["first_value", "second_value"]].to_numpy(float), groups)
+    points = values[["first_value", "second_value"]].to_numpy(float)
+    for ax, pair in zip(panels, pairs.to_dict("records"), strict=True):
+        rows = np.flatnonzero(values["rank"] == pair["rank"])
+        _draw_pair(ax, points[rows], groups.take(rows))
         ax.set_xlabel(fit(pair["first"], 1.6), labelpad=2)
         ax.set_ylabel(fit(pair["second"], 1.5), labelpad=2)
         if "class" in pair:
@@ -62,18 +64,17 @@ def pair_scatter(
     return sheet.figure
 
 
-def _marker(colour: str) -> str:
-    """Cases are crosses, as in the paper."""
-    return "x" if colour == CASE else "o"
+def _marker(groups: Groups, colour: str) -> str:
+    """Of two groups, the cases are crosses, as in the paper."""
+    return "x" if colour == CASE and len(groups.names) == 2 else "o"
 
 
 def _draw_pair(ax: Axes, points: Floats, groups: Groups) -> None:
-    known = points[~np.isnan(points)]
-    low, high = (known.min(), known.max()) if len(known) else (0, 1)
+    low, high = np.nanmin(points), np.nanmax(points)
     margin = 0.05 * (high - low) or 0.5
     low, high = low - margin, high + margin
     ax.add_artist(Polygon([(low, low), (low, high), (high, high)], facecolor=_VOTING_SIDE, linewidth=0))
     ax.plot([low, high], [low, high], color=MUTED, linewidth=0.6)
     for rows, _, colour in groups.each():
-        dots(ax, points[rows, 0], points[rows, 1], colour, len(points), _marker(colour))
+        dots(ax, points[rows, 0], points[rows, 1], colour, len(points), _marker(groups, colour))
     ax.set(xlim=(low, high), ylim=(low, high))

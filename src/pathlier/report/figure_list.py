@@ -16,11 +16,15 @@ if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
 
 _CALLS = {
-    "classes": ("confusion_table", "Confusion table", "Each row counts the calls for one true class."),
+    "classes": (
+        "confusion_table",
+        "Confusion table",
+        "The calls for each true class. A darker cell holds more of its row.",
+    ),
     "survival": (
         "biomarker_survival",
         "Survival by risk group",
-        "Kaplan-Meier curves with 95% limits, not adjusted for covariates or strata. Ticks are censored.",
+        "Kaplan-Meier curves of samples, with 95% limits and no adjustment. Ticks are censored times.",
     ),
     "continuous": ("biomarker_score", "Score against the measurement", "A point is a sample."),
 }

@@ -12,7 +12,7 @@ import pandas as pd
 from pathlier import plots
 from pathlier.errors import InputError, listing, suggestion
 from pathlier.plots.selection import follows_paper, layer_values, rows_of
-from pathlier.plots.wording import joined, layer_label, measure_label, split_pathway
+from pathlier.plots.wording import joined, layer_label, measure_label, pathway_label, split_pathway
 from pathlier.report.content import ReportContent
 from pathlier.report.figure_files import Planned
 from pathlier.report.figure_inputs import FigureInputs, figure_inputs
@@ -68,10 +68,13 @@ def find_pathway(wanted: str, names: list[str]) -> str:
     def letters(text: str) -> str:
         return re.sub(r"[\W_]", "", text).casefold()
 
+    def forms(name: str) -> list[str]:
+        return [letters(each) for each in (name, split_pathway(name)[0], pathway_label(name))]
+
     key = letters(wanted)
     for found in (
         [name for name in names if name == wanted],
-        [name for name in names if key and key in (letters(name), letters(split_pathway(name)[0]))],
+        [name for name in names if key and key in forms(name)],
         [name for name in names if key and key in letters(name)],
     ):
         if len(found) > 1:
@@ -188,7 +191,10 @@ def _graph_figures(graph: GraphResult, row: pd.Series) -> Iterator[Planned]:
         yield Planned("patient_network", "tests", draw, "Patient network", caption)
     if graph.options["permutations"] and len(rows_of(graph.null, row)):
         measure = measure_label(graph.facts["outcome"]["measure"])
-        caption = f"The pathway's {measure}, beside those of shuffled outcomes and of any random gene sets."
+        caption = (
+            f"The {measure} that the test uses, beside those of shuffled outcomes and of any random gene "
+            "sets. It can differ from the overview's, which is a mean over splits."
+        )
         draw = partial(plots.permutation_null, graph, **subject)
         yield Planned(
             "graph_null", "tests", draw, "Against chance and random genes", caption + _standing(graph, row)
