@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pathlier.data import build_design
 from pathlier.datasets.planting import Effect, plant
 from pathlier.datasets.simulation import simulate_cohort
 from pathlier.errors import InputError
@@ -75,3 +76,32 @@ def test_written_files_hold_the_values_and_are_never_replaced(tmp_path):
 def test_an_unknown_pathway_is_refused_with_a_suggestion():
     with pytest.raises(InputError, match=PATHWAY):
         simulate_cohort(planted={"HALLMARK_NOTCH_SIGNALLING": Effect()})
+
+
+@pytest.mark.parametrize("outcome", ["survival", "classes", "continuous"])
+def test_every_outcome_follows_the_carriers_and_leaves_the_layers_alone(outcome):
+    plain, other = (
+        simulate_cohort(40, 40, n_genes=800, planted={PATHWAY: Effect()}, outcome=kind)
+        for kind in ("two_groups", outcome)
+    )
+    assert not differences(plain.cohort, other.cohort).any()
+    assert other.contrast.kind == outcome
+    residuals = build_design(other.cohort, other.contrast).residuals[0]
+    assert np.corrcoef(residuals, np.arange(80) < 40)[0, 1] > 0.35
+
+
+def test_strength_is_the_log_hazard_ratio():
+    simulation = simulate_cohort(1000, 1000, gene_sets={"set": list("ABCDE")}, outcome="survival", strength=1)
+    design = build_design(simulation.cohort, simulation.contrast)
+    is_case = (simulation.cohort.samples.loc[design.samples, ["group"]] == "case").to_numpy(float)
+    assert design.response.coefficients(is_case, design.strata) == pytest.approx([1], abs=0.15)
+
+
+def test_an_effect_can_be_planted_in_another_class():
+    before, after = (
+        simulate_cohort(4, 8, planted=planted, outcome="classes").cohort
+        for planted in ({PATHWAY: Effect(size=0)}, {PATHWAY: Effect(subtype="C")})
+    )
+    assert (differences(before, after).any(axis=(0, 1)) == (after.samples["subtype"] == "C")).all()
+    with pytest.raises(InputError, match="subtype 'C'"):
+        simulate_cohort(4, 4, n_genes=800, planted={PATHWAY: Effect(subtype="C")})

@@ -26,6 +26,7 @@ class Effect:
             reverse.
         size: A multiple of a full hit, which is 3 in log2 expression, 0.35 in beta and 1 in copy number.
         layers: The names of the layers that may move, if not all.
+        subtype: In a simulation of classes, the one that carries the effect, if not the cases' A.
     """
 
     kind: Literal["private", "shared"] = "private"
@@ -34,15 +35,17 @@ class Effect:
     hits: int = 1
     share: float = 0.5
     layers: tuple[str, ...] | None = None
+    subtype: str | None = None
 
     def __post_init__(self) -> None:
         if self.kind not in ("private", "shared") or self.direction not in ("activation", "silencing"):
             raise InputError("An effect is 'private' or 'shared', and 'activation' or 'silencing'.")
 
     def describe(self) -> str:
+        what = self.direction + (f" in {self.subtype}" if self.subtype else "")
         if self.kind == "private":
-            return f"{self.direction}, through different genes in each patient"
-        return f"{self.direction}, through a shift that every patient shares"
+            return f"{what}, through different genes in each patient"
+        return f"{what}, through a shift that every patient shares"
 
 
 def plant(
