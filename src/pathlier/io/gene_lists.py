@@ -14,13 +14,18 @@ from pathlier.io.tables.reading import matrix_of_frame
 from pathlier.io.tables.table import PARQUET, find_column, read_parquet, read_rows
 from pathlier.io.tables.text import PathLike, existing, extension
 
+INTERACTION_HEADINGS = ("interaction", "interactiontype", "interactiontypes", "actiontype", "action")
+
 _GENE_HEADINGS = (*SYMBOL_HEADINGS, "target", "geneclaimname")
 _DRUG_HEADINGS = ("drugname", "drug", "drugs", "compound", "drugclaimprimaryname", "drugclaimname")
 _NO_NAME = ["", "NULL", "N/A"]
 
 
 def read_drug_targets(path: PathLike, *, hgnc: PathLike | None = None) -> pd.DataFrame:
-    """The distinct `gene` and `drug` pairs of a DGIdb export, or of a table of genes and then drugs."""
+    """The distinct `gene` and `drug` pairs of a DGIdb export, or of a table of genes and then drugs.
+
+    A column of interaction types, such as "inhibitor" or "agonist", is kept as `interaction`.
+    """
     journal = Journal(path)
     layout = open_table(path, journal)
     gene, drug = find_column(layout.header, _GENE_HEADINGS), find_column(layout.header, _DRUG_HEADINGS)
@@ -33,12 +38,15 @@ def read_drug_targets(path: PathLike, *, hgnc: PathLike | None = None) -> pd.Dat
     columns = {"gene": gene, "drug": drug}
     # DGIdb leaves its own name blank where it could not place the name that its source claimed.
     claims = {f"{name} claim": find_column(layout.header, [f"{name}claimname"]) for name in columns}
-    table = read_rows(layout, columns | {name: at for name, at in claims.items() if at is not None}, pad=True)
+    others = claims | {"interaction": find_column(layout.header, INTERACTION_HEADINGS)}
+    table = read_rows(layout, columns | {name: at for name, at in others.items() if at is not None}, pad=True)
     table = table.mask(table.isin(_NO_NAME))
     named = {name: table[name].combine_first(table.get(f"{name} claim", table[name])) for name in columns}
     pairs = pd.DataFrame(named).dropna()
     if pairs.empty:
         raise journal.error("no row has both a gene and a drug. Fill in both columns.")
+    if "interaction" in table:
+        pairs["interaction"] = table["interaction"].fillna("")
     return pairs.assign(gene=Symbols(hgnc)(pairs["gene"])).astype(str).drop_duplicates(ignore_index=True)
 
 

@@ -1,0 +1,1 @@
+"""What is hit in one patient, of the cohort or new."""
