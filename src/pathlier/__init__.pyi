@@ -25,6 +25,8 @@ from .io.gene_sets import read_gene_sets as read_gene_sets
 from .outliers.analysis import outlier_analysis as outlier_analysis
 from .outliers.comparison import compare_callers as compare_callers
 from .outliers.sweep import offset_sweep as offset_sweep
+from .scores.scorer import PathwayScorer as PathwayScorer
+from .scores.scoring import score_pathways as score_pathways
 from .study.combining import combine_studies as combine_studies
 from .study.results import Study as Study
 from .study.results import load_study as load_study

@@ -10,7 +10,7 @@ import logging
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import AbstractContextManager, suppress
 from itertools import count
 from pathlib import Path
@@ -60,7 +60,8 @@ def check_free(folder: Path, names: Iterable[str]) -> None:
     nearest = next(place for place in (folder, *folder.absolute().parents) if os.path.lexists(place))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"{nearest} is not a folder that you can write to. Choose another with --out.")
-    own = _own_files(folder)
+    names = set(names)
+    own = _own_files(folder, names)
     taken = {name for name in names if name not in own and os.path.lexists(folder / name)}
     taken |= {str(up) for name in names for up in Path(name).parents if (folder / up).is_file()}
     if taken:
@@ -73,7 +74,7 @@ def check_free(folder: Path, names: Iterable[str]) -> None:
 def check_unchanged(folder: Path, is_wanted: Callable[[str], bool]) -> None:
     """Raise `InputError` if any of these files is no longer as pathlier wrote it."""
     wanted = {name for name, _ in _listed_files(folder) if is_wanted(name)}
-    if changed := wanted - _own_files(folder).keys():
+    if changed := wanted - _own_files(folder, wanted).keys():
         raise InputError(
             f"{folder} is not a whole result folder: {listing(sorted(changed))} changed or went missing "
             "since pathlier wrote it. Restore the original, or run the study again into another folder."
@@ -150,8 +151,9 @@ def _listed_files(folder: Path) -> list[tuple[str, str]]:
         raise InputError(f"{folder / MANIFEST} is damaged. Choose another folder with --out.") from None
 
 
-def _own_files(folder: Path) -> dict[str, str]:
-    paths = [(name, folder.resolve() / name, digest) for name, digest in _listed_files(folder)]
+def _own_files(folder: Path, among: Container[str] | None = None) -> dict[str, str]:
+    listed = [(name, digest) for name, digest in _listed_files(folder) if among is None or name in among]
+    paths = [(name, folder.resolve() / name, digest) for name, digest in listed]
     return {
         name: digest
         for name, path, digest in paths

@@ -46,13 +46,30 @@ def run(analyses: list[str], flags: Flags, command_line: str) -> int:
 def demo(flags: Flags, command_line: str) -> int:
     from pathlier.study.demo import write_demo
 
+    outcome = flags.pop("outcome", "two_groups")
     given = _settings({**flags, "study": None})
     flags["out"] = given.out or Path("pathlier-demo")
-    simulation, study_file = write_demo(flags["out"], given.seed)
-    print(f"SIMULATED cohort, written with its settings to {study_file}. Planted in the cases:")
+    simulation, study_file = write_demo(flags["out"], given.seed, outcome)
+    print(f"SIMULATED cohort, written with its settings to {study_file}. Planted:")
     for pathway, effect in simulation.planted.items():
         print(f"  {pathway}: {effect.describe()}", flush=True)
     return run(list(ANALYSES), {**flags, "study": study_file}, command_line)
+
+
+def score(flags: Flags, _: str) -> None:
+    from pathlier.study.score_files import score_to_folder
+
+    with reporting():
+        path = score_to_folder(_settings(flags))
+    print(path)
+
+
+def patient(flags: Flags, _: str) -> None:
+    from pathlier.study.results import load_patient
+
+    page = flags.pop("out", None)
+    found = load_patient(**flags)
+    print(found if page is None else "\n".join([*found.headlines(), f"Page: {found.save(page)}"]))
 
 
 def predict(flags: Flags, _: str) -> None:

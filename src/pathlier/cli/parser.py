@@ -54,6 +54,8 @@ def build_parser() -> argparse.ArgumentParser:
     add_study("run", f"The whole study: {', '.join(ANALYSES)} and report", list(ANALYSES))
     for name in ANALYSES:
         add_study(name, METHODS[name].summary, [name])
+    add("score", "Pathway scores for every sample; needs no outcome", _score, commands.score)
+    add("patient", "One patient's page, from a result folder", _patient, commands.patient)
     add("predict", "Call new samples with a saved test; prints a TSV", _predict, commands.predict)
     add(
         "check",
@@ -76,7 +78,30 @@ def _study(analyses: list[str], parser: argparse.ArgumentParser) -> None:
 def _demo(parser: argparse.ArgumentParser) -> None:
     from pathlier.cli.study_flags import add_running
 
+    kinds = ["two_groups", "survival", "classes", "continuous"]
+    parser.add_argument(
+        "--outcome", action=Once, choices=kinds, help="What to simulate. Default: two_groups."
+    )
     add_running(parser)
+
+
+def _score(parser: argparse.ArgumentParser) -> None:
+    from pathlier.cli.study_flags import add_scoring
+
+    add_scoring(parser)
+
+
+def _patient(parser: argparse.ArgumentParser) -> None:
+    from pathlier.cli.study_flags import add_new_sample
+
+    parser.add_argument("folder", type=Path, metavar="DIR", help="A result folder.")
+    parser.add_argument(
+        "sample", metavar="SAMPLE", help="A sample's or patient's ID. With --layer, a new one."
+    )
+    parser.add_argument(
+        "--out", action=Once, metavar="PAGE.html", help="The page to write. Without it, a summary is printed."
+    )
+    add_new_sample(parser)
 
 
 def _predict(parser: argparse.ArgumentParser) -> None:

@@ -78,6 +78,25 @@ def add_running(parser: ArgumentParser) -> None:
     add_flags(parser, "running", StudySettings, _RUNNING)
 
 
+def add_scoring(parser: ArgumentParser) -> None:
+    add_inputs(parser)
+    add_reading(parser)
+    scoring = {"--reference COLUMN=VALUE": "reference", "--jobs N": "jobs", "--out DIR": "out"}
+    add_flags(parser, "scoring", StudySettings, scoring)
+    directions = {flag: key for flag, key in METHODS["outliers"].flags.items() if key == "directions"}
+    add_flags(parser, "layers", ANALYSES["outliers"], directions, "outliers")
+
+
+def add_new_sample(parser: ArgumentParser) -> None:
+    add_flags(parser, "a new sample", StudySettings, {"--layer NAME=FILE": "layers"})
+    add_flags(
+        parser,
+        "reading it",
+        ReadOptions,
+        {flag: key for flag, key in _READING.items() if key != "min_variance"},
+    )
+
+
 def add_study(parser: ArgumentParser, analyses: list[str]) -> None:
     add_inputs(parser)
     add_flags(parser, "outcome", StudySettings, _OUTCOME)

@@ -40,8 +40,8 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
     def of(cls, sets: GeneSetsLike) -> GeneSets:
         return sets if isinstance(sets, GeneSets) else cls(sets)
 
-    def membership(self, genes: pd.Index) -> csr_array:
-        """Sets x genes, 1 where the gene is in the set, despite case. Refuses if no set can be tested."""
+    def membership(self, genes: pd.Index, *, to_test: bool = True) -> csr_array:
+        """Sets x genes, 1 where the gene is in the set, despite case. `to_test` refuses if no set can be."""
         from scipy.sparse import csr_array
 
         column_of = {name_key(gene): column for column, gene in enumerate(genes.tolist())}
@@ -53,12 +53,13 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         rows = [sorted({listed[gene] for gene in members} - {-1}) for members in self._sets.values()]
         sizes = np.array([len(row) for row in rows])
         do_names_match = 10 * sum(column >= 0 for column in listed.values()) > min(len(listed), len(genes))
-        if sizes.max() < MIN_SET_SIZE and do_names_match:
+        is_refused = to_test and sizes.max() < MIN_SET_SIZE
+        if is_refused and do_names_match:
             raise InputError(
                 f"The gene sets are too small: the largest has {sizes.max()} measured genes, and a set needs "
                 f"{MIN_SET_SIZE}. Give larger sets, or layers with more of their genes."
             )
-        if sizes.max() < MIN_SET_SIZE:
+        if is_refused:
             raise InputError(
                 f"No gene set has {MIN_SET_SIZE} genes in common with the layers. The layers have "
                 f"{listing(genes[:3])}; the sets have {listing(sorted(listed)[:3])}. Use one kind of name "

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,7 @@ class DrugTargets:
         spelling = {} if targets is None else {name_key(gene): gene for gene in genes.tolist()}
         types: dict[tuple[str, str], set[str]] = {}
         unmatched = set()
-        for gene, drug, interaction in [] if targets is None else _rows(targets):
+        for gene, drug, interaction in drug_rows(targets).to_numpy().tolist():
             if (key := name_key(gene)) in spelling:
                 types.setdefault((spelling[key], drug), set()).add(interaction)
             else:
@@ -58,6 +59,10 @@ class DrugTargets:
         rows = [(*pair, interaction, _suits(interaction)) for pair, interaction in joined.items()]
         table = pd.DataFrame(rows, columns=["gene", "drug", "interaction", "suits"], dtype=str)
         return cls(table, tuple(sorted(unmatched)))
+
+    @cached_property
+    def genes(self) -> pd.Index:
+        return pd.Index(self.table["gene"].unique())
 
     def notes(self) -> list[Note]:
         text = f"Drug targets that match no gene of any layer: {listing(self.unmatched, 12)}."
@@ -73,27 +78,39 @@ class DrugTargets:
             kinds: Each layer's kind.
         """
         drugs = np.full(len(calls), "", object)
-        is_listed = calls["gene"].isin(self.table["gene"]).to_numpy()
+        is_listed = calls["gene"].isin(self.genes).to_numpy()
         listed = calls[is_listed]
         kind = listed["layer"].astype(object).map(kinds)
-        suited = self.table.groupby(["gene", "suits"])["drug"].agg(", ".join).to_dict()
-        every = self.table.groupby("gene")["drug"].agg(", ".join).to_dict()
         is_contradicted = _is_contradicted(listed, kind.isin(_PRODUCT_KINDS).to_numpy())
         rows = zip(listed["gene"], listed["direction"], kind == "mutation", is_contradicted, strict=True)
         drugs[is_listed] = [
-            every[gene] if is_mutation else "" if is_out else suited.get((gene, direction), "")
+            ""
+            if is_out and not is_mutation
+            else self._drugs.get((gene, "" if is_mutation else direction), "")
             for gene, direction, is_mutation, is_out in rows
         ]
         return pd.Series(drugs, calls.index, dtype=str)
 
+    @cached_property
+    def _drugs(self) -> dict[tuple[str, str], str]:
+        """By gene and the direction that they suit. A blank direction has all of the gene's."""
+        drugs: dict[tuple[str, str], list[str]] = {}
+        for gene, drug, suits in self.table[["gene", "drug", "suits"]].to_numpy().tolist():
+            for direction in (suits, ""):
+                drugs.setdefault((gene, direction), []).append(drug)
+        return {key: ", ".join(names) for key, names in drugs.items()}
 
-def _rows(targets: pd.DataFrame) -> list[list[str]]:
+
+def drug_rows(targets: pd.DataFrame | None) -> pd.DataFrame:
+    """A user's table as `gene drug interaction`, all text. No table gives no rows."""
+    if targets is None:
+        targets = pd.DataFrame(columns=["gene", "drug"])
     if not isinstance(targets, pd.DataFrame) or not {"gene", "drug"} <= set(targets.columns):
         raise InputError("drug_targets must be a table with the columns 'gene' and 'drug'.")
     place = find_column(list(map(str, targets.columns)), INTERACTION_HEADINGS)
     interaction = "" if place is None else targets.iloc[:, place].astype(object).where(pd.notna, "")
     rows = targets[["gene", "drug"]].assign(interaction=interaction).dropna()
-    return [[str(cell).strip() for cell in row] for row in rows.to_numpy().tolist()]
+    return rows.astype(str).drop_duplicates(ignore_index=True)
 
 
 def _suits(interaction: str) -> str:

@@ -127,3 +127,9 @@ def some_of(shown: int, total: int) -> str:
 def joined(words: Iterable[str], last: str = "and") -> str:
     *first, final = list(words) or [""]
     return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def first_few(names: list[str], most: int) -> str:
+    if len(names) <= most + 1:
+        return ", ".join(names)
+    return f"{', '.join(names[:most])} and {len(names) - most:,} more"

@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from pathlier.combine.result import Evidence, Replication
     from pathlier.graph.result import GraphResult
     from pathlier.outliers.result import CallerComparison, OffsetSweep, OutlierResult
+    from pathlier.patients.store import PatientStore
     from pathlier.report.cohort_summary import CohortSummary
+    from pathlier.scores.scoring import PathwayScores
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,6 +29,7 @@ class ReportContent:
     cohort: CohortSummary
     run: dict[str, Any]
     outliers: OutlierResult | None = None
+    patients: PatientStore | None = None
     graph: GraphResult | None = None
     biomarker: BiomarkerResult | None = None
     sweep: OffsetSweep | None = None
@@ -34,3 +37,8 @@ class ReportContent:
     evidence: Evidence | None = None
     replication: Replication | None = None
     failures: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def scores(self) -> PathwayScores | None:
+        """Every sample's pathway scores, as `score_pathways` gives them. None where `patients` is."""
+        return None if self.patients is None else self.patients.scores

@@ -40,8 +40,9 @@ def figure_inputs(content: ReportContent) -> FigureInputs:
         measured=table[[f"has_{name}" for name in names]].to_numpy().T,
     )
     columns = pd.DataFrame(dict.fromkeys(strata, table.get("stratum")), index=table.index)
-    if (patients := getattr(content, "patients", None)) is not None:
-        return FigureInputs(Cohort(patients.layers, columns), design, patients.gene_sets, True)
+    if (patients := content.patients) is not None:
+        cohort = Cohort(patients.layers, columns.reindex(patients.ids))
+        return FigureInputs(cohort, design, patients.gene_sets, True)
     shown = summary.facts["heatmap"]
     gene_sets = {shown["pathway"]: shown["genes"]} if shown else {}
     return FigureInputs(Cohort(_excerpts(summary), columns), design, gene_sets, False)

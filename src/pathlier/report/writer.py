@@ -19,6 +19,7 @@ from pathlier.report.phrases import capitalised
 _COLOURS = ("INK", "MUTED", "FAINT", "RULE", "WASH", "ACCENT", "CASE", "CONTROL")
 _FILTERS = (
     wording.counted,
+    wording.first_few,
     wording.joined,
     wording.layer_label,
     wording.p_text,
@@ -61,7 +62,7 @@ def write_page(
 def _style(swatches: Mapping[str, str]) -> str:
     variables = "".join(f"--{name.lower()}: {getattr(palette, name)}; " for name in _COLOURS)
     classes = "".join(f".{name} {{ --swatch: {colour}; }}\n" for name, colour in swatches.items())
-    return f":root {{ {variables}}}\n{classes}{_asset('page.css')}"
+    return f":root {{ {variables}}}\n{classes}{_asset('page.css')}{_asset('patient.css')}"
 
 
 def _templates() -> Environment:

@@ -1,6 +1,5 @@
 """A study from files to a result folder, keeping each analysis as it finishes."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +8,13 @@ from pathlier.parallel import connected, thread_count
 from pathlier.report.figure_files import Painter
 from pathlier.report.figure_list import settled_figures
 from pathlier.staging import Staging, check_free, new_folder
-from pathlier.study.inputs import input_checksums, read_plan
+from pathlier.study.inputs import input_checksums, log_changes, read_plan
 from pathlier.study.methods import ANALYSES, METHODS
 from pathlier.study.plan import Plan
 from pathlier.study.record import is_same_study, run_record
 from pathlier.study.results import RECORD, REPORT, Study, check_target, load_study, saved_analyses
 from pathlier.study.running import assemble, execute
 from pathlier.study.settings import StudySettings
-
-_log = logging.getLogger(__name__)
 
 
 def run_to_folder(settings: StudySettings, analyses: list[str], command: str) -> tuple[Study, Path]:
@@ -29,9 +26,7 @@ def run_to_folder(settings: StudySettings, analyses: list[str], command: str) ->
         origin = settings.model_dump(mode="json", include={"only", "simulated"})
         run = run_record(plan, input_checksums(settings, plan), command=command, **origin)
         run["options"]["reading"] = settings.reading.model_dump(mode="json")
-        for entry in (*plan.cohort.log, *plan.gene_sets.log):
-            if entry.action in ("converted", "dropped", "warning"):
-                _log.info("%s, %s: %s", entry.source, entry.action, entry.text)
+        log_changes(plan.cohort, plan.gene_sets)
 
         folder = settings.out or new_folder("results")
         _carried_over(folder, plan, run)
@@ -47,7 +42,7 @@ def run_to_folder(settings: StudySettings, analyses: list[str], command: str) ->
             # Another run may have finished into this folder meanwhile.
             with staging.exclusive():
                 earlier, both = _carried_over(folder, plan, run)
-                study = assemble(plan, both, earlier | results, failures)
+                study = assemble(plan, both, results | earlier, failures)
                 study.publish(staging, settings.jobs, painter)
     return study, folder
 

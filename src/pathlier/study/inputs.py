@@ -1,5 +1,6 @@
 """Reading the files that a study's settings name."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,8 @@ from pathlier.parallel import Jobs
 from pathlier.study.plan import Plan
 from pathlier.study.record import file_input, gene_set_input
 from pathlier.study.settings import CohortFiles, ExtraSteps, StudySettings
+
+_log = logging.getLogger(__name__)
 
 
 def read_cohort_files(files: CohortFiles, jobs: int | None) -> Cohort:
@@ -36,6 +39,12 @@ def read_cohort_files(files: CohortFiles, jobs: int | None) -> Cohort:
 
 def read_study_gene_sets(settings: StudySettings) -> GeneSets:
     return read_gene_sets(*settings.gene_sets, hgnc=settings.reading.hgnc)
+
+
+def log_changes(cohort: Cohort, gene_sets: GeneSets) -> None:
+    for entry in (*cohort.log, *gene_sets.log):
+        if entry.action in ("converted", "dropped", "warning"):
+            _log.info("%s, %s: %s", entry.source, entry.action, entry.text)
 
 
 def read_plan(

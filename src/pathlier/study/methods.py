@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pathlier import biomarker, combine, graph, outliers
+from pathlier import biomarker, combine, graph, outliers, patients
 from pathlier.biomarker.options import BiomarkerOptions
 from pathlier.graph.options import GraphOptions
 from pathlier.outliers.options import OutlierOptions
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     import pathlier.graph.analysis
     import pathlier.outliers.analysis
     import pathlier.outliers.comparison
-    import pathlier.outliers.sweep  # noqa: F401  (for the type checker, which cannot see lazy modules)
+    import pathlier.outliers.sweep
+    import pathlier.patients.store  # noqa: F401  (for the type checker, which cannot see lazy modules)
     from pathlier.data import Options, Result
     from pathlier.study.plan import Plan
 
@@ -39,6 +40,7 @@ class Method:
         check: Raises `InputError` for what can be known to fail, such as an outcome that it cannot take.
         memory: The bytes that it needs beyond the cohort, for a number of threads.
         goes_with: For any other step, the analysis that it accompanies.
+        serves_all: Whether such a step also runs without that analysis.
         is_wanted: Whether the plan asks for such a step.
     """
 
@@ -51,6 +53,7 @@ class Method:
     check: Callable[[Plan], object] = lambda _: None
     memory: Callable[[Plan, int], int] = lambda *_: 0
     goes_with: str | None = None
+    serves_all: bool = False
     is_wanted: Callable[[Plan], bool] = lambda _: True
 
 
@@ -71,6 +74,18 @@ def _run_biomarker(plan: Plan, earlier: Mapping[str, Any]) -> Result:
         external=plan.external,
         platform=plan.platform,
         **plan.keywords("biomarker"),
+    )
+
+
+def _run_patients(plan: Plan, earlier: Mapping[str, Any]) -> Result:
+    options = plan.options("outliers")
+    return patients.store.PatientStore.fit(
+        *plan.inputs,
+        ranking=earlier["outliers"].pathways if "outliers" in earlier else None,
+        drug_targets=plan.drug_targets,
+        correct_depth=plan.preset != "paper",
+        common_unit=plan.preset != "paper",
+        **options.model_dump(include={"offsets", "directions", "caller", "alpha"}),
     )
 
 
@@ -109,6 +124,14 @@ _RECORDS = (
         run=lambda plan, _: outliers.analysis.outlier_analysis(
             *plan.inputs, drug_targets=plan.drug_targets, **plan.keywords("outliers")
         ),
+    ),
+    Method(
+        name="patients",
+        goes_with="outliers",
+        serves_all=True,
+        result=lambda: patients.store.PatientStore,
+        memory=lambda plan, _: patients.store.estimate_memory(plan.cohort),
+        run=_run_patients,
     ),
     Method(
         name="comparison",

@@ -64,7 +64,7 @@ class Plan:
         return {
             name: method
             for name, method in METHODS.items()
-            if (method.goes_with or name) in self.analyses and method.is_wanted(self)
+            if (method.serves_all or (method.goes_with or name) in self.analyses) and method.is_wanted(self)
         }
 
     def check(self) -> None:

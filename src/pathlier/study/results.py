@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -34,11 +34,13 @@ from pathlier.study.result_files import (
     write_json,
     write_result,
 )
+from pathlier.study.score_files import SCORES, write_scores
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from pathlier.data import Cohort, Design
+    from pathlier.study.patient import Patient
 
 RECORD = "run.json"
 REPORT = "report.html"
@@ -66,6 +68,18 @@ class Study(ReportContent):
             check_target(folder, names)  # another run may have held the lock
             self.publish(staging, jobs)
 
+    def patient(self, sample: str, layers: Mapping[str, object] | None = None, **reading: Any) -> Patient:
+        """What is hit in one sample of the cohort, or in a new one.
+
+        Args:
+            sample: A sample's or patient's ID, or a longer barcode.
+            layers: For a new sample, a file, DataFrame, Series or AnnData for some or all of the layers.
+            reading: For those, the options of `read_cohort`.
+        """
+        from pathlier.study.patient import look_up
+
+        return look_up(self.patients, self.biomarker, self.run, sample, layers, **reading)
+
     def figures(self, pathway: str | None = None) -> dict[str, Figure]:
         """The report's figures by their file names, or those of one pathway's best row."""
         plans = (
@@ -82,6 +96,8 @@ class Study(ReportContent):
         for name, result in self.results().items():
             if name == "cohort" or not (staging.path / name).exists():  # its genes follow the findings
                 write_result(result, staging.path / name)
+        if self.scores is not None and not (staging.path / SCORES).exists():
+            write_scores(self.scores.table, staging.path / SCORES)
         self._write_record(staging.path, complete=False)
         staging.worth_keeping = True
 
@@ -95,7 +111,9 @@ class Study(ReportContent):
                 f"{staging.folder} stay as they were."
             )
         self._write_record(staging.path, complete=not self.failures)
-        staging.publish(last=RECORD, outdates=lambda name: name.split("/")[0] in ("figures", *_RESULT_TYPES))
+        staging.publish(
+            last=RECORD, outdates=lambda name: name.split("/")[0] in ("figures", "scores", *_RESULT_TYPES)
+        )
 
     def _write_record(self, folder: Path, *, complete: bool) -> None:
         state = {"format_version": FORMAT_VERSION, "complete": complete, "results": list(self.results())}
@@ -126,10 +144,22 @@ def load_result(folder: str | os.PathLike[str], name: str) -> tuple[Result | Non
     return results.get(name), run
 
 
+def load_patient(
+    folder: str | os.PathLike[str], sample: str, layers: Mapping[str, object] | None = None, **reading: Any
+) -> Patient:
+    """`Study.patient` of a result folder, without reading the results that it does not need."""
+    from pathlier.study.patient import look_up
+
+    run, _, results = _load(user_path(folder), ["patients", "biomarker"])
+    return look_up(results.get("patients"), results.get("biomarker"), run, sample, layers, **reading)
+
+
 def _load(folder: Path, wanted: Collection[str]) -> tuple[dict[str, Any], dict[str, str], dict[str, Any]]:
     try:
         run = _read_record(folder)
         names, failures = [name for name in run.pop("results") if name in wanted], run.pop("failures")
+        if "patients" in names and not (folder / "patients").exists():  # it may be withheld when sharing
+            names.remove("patients")
         check_unchanged(folder, lambda file: file == RECORD or file.split("/")[0] in names)
         version = run.pop("format_version")
         del run["complete"]
@@ -193,7 +223,7 @@ def draw_pathways(
 def check_target(folder: Path, names: Collection[str]) -> None:
     """Refuse a folder where saving these results would replace the user's files or drop an analysis."""
     files = [file for name in {"cohort", *names} for file in possible_files(name, _RESULT_TYPES[name]())]
-    check_free(folder, [RECORD, REPORT, *files])
+    check_free(folder, [RECORD, REPORT, SCORES, *files])
     if lost := [name for name in saved_analyses(folder) if name not in names]:
         raise InputError(
             f"{folder} holds the {listing(lost)} results of another study, which this run would remove "

@@ -84,7 +84,7 @@ def run_study(
 def execute(
     plan: Plan, keep: Callable[[dict[str, Result], dict[str, str]], None] | None = None
 ) -> tuple[dict[str, Result], dict[str, str]]:
-    """The results, and why each other step failed. Raises only if no step finishes.
+    """The results, and why each other step failed. Raises only if no analysis finishes.
 
     `keep` gets both after each step, with the steps to come among the failures.
     """
@@ -106,14 +106,12 @@ def execute(
         _log.info("Finished %s in %.1f s", name, time.perf_counter() - started)
         if keep is not None:
             keep(results, failures)
-    if errors and not results:
+    if errors and not results.keys() & ANALYSES:
         raise errors[0]
     return results, failures
 
 
 def assemble(plan: Plan, run: dict[str, Any], results: Mapping[str, Any], failures: dict[str, str]) -> Study:
-    drawn = {
-        name: result for name, result in results.items() if name not in ("sweep", "evidence", "replication")
-    }
+    drawn = {name: result for name, result in results.items() if name in (*ANALYSES, "comparison")}
     summary = summarise_cohort(*plan.inputs, external=plan.external, **drawn)
     return Study(cohort=summary, run=run, failures=dict(failures), **results)

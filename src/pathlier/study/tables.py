@@ -1,5 +1,6 @@
 """Tables as TSV files that are safe to open in a spreadsheet and read back as they were."""
 
+import csv
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -21,6 +22,19 @@ def write_table(table: pd.DataFrame, target: Path | TextIO) -> None:
         lineterminator="\n",
         compression={"method": "gzip", "compresslevel": 1, "mtime": 0} if is_gzip else None,
     )
+
+
+def write_numbers(table: pd.DataFrame, path: Path) -> None:
+    """A wide table of floats under its index, to six digits, several times faster than `write_table`."""
+    row_format = "\t%.6g" * table.shape[1] + "\n"
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerow(
+            map(_shielded, [str(table.index.name), *table.columns])
+        )
+        first_cell = csv.writer(file, delimiter="\t", lineterminator="")
+        for name, row in zip(table.index, table.to_numpy().tolist(), strict=True):
+            first_cell.writerow([_shielded(name)])
+            file.write((row_format % tuple(row)).replace("nan", ""))
 
 
 def column_types(table: pd.DataFrame) -> dict[str, str]:
