@@ -25,7 +25,7 @@ def keys(calls):
     return set(zip(calls["gene"], calls["layer"], calls["direction"], strict=True))
 
 
-@pytest.mark.parametrize("sample", ["SIM-0001", "SIM-0040", "SIM-0090"])
+@pytest.mark.parametrize("sample", ["SIM-0003", "SIM-0040", "SIM-0090"])
 def test_methylation_calls_equal_the_rank_caller_without_the_sample_itself(simulation, study, sample):
     betas = simulation.cohort.layers["methylation"].to_frame()
     own, others = betas[sample], betas.iloc[:, 30:89].drop(columns=sample, errors="ignore")

@@ -70,6 +70,16 @@ def empty_study():
 
 
 @cache
+def renamed_study():
+    """Some IDs begin with others."""
+    cohort, contrast, sets = inputs(planted=False)
+    ids = dict(zip(cohort.samples.index, ["pt10", "pt1", "TCGA-A2-A1G1-01", "TCGA-A2-A1G1-11"], strict=False))
+    layer = Layer.from_frame("expression", cohort.layers["expression"].to_frame().rename(columns=ids))
+    renamed = Cohort({"expression": layer}, cohort.samples.rename(index=ids))
+    return run_study(renamed, contrast, sets, analyses=["outliers"], **QUICK)
+
+
+@cache
 def paper_study():
     return run_study(
         *inputs(),

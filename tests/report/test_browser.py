@@ -1,7 +1,9 @@
 """The page in headless Chromium. Every test also fails on a console error, an alert or a network request."""
 
 import csv
+import io
 import os
+import re
 import shutil
 from functools import cache
 from xml.etree import ElementTree
@@ -12,7 +14,6 @@ from pathlier.report import page as report_page
 from tests.report.studies import (
     CASE,
     FORMULA,
-    GENES,
     LAYER,
     PATIENT,
     PLANTED,
@@ -20,6 +21,7 @@ from tests.report.studies import (
     inputs,
     paper_study,
     planted_study,
+    renamed_study,
 )
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -204,24 +206,57 @@ def test_a_details_map_and_genes_can_be_saved(page):
     assert {row["gene"].lstrip("'") for row in rows} == set(inputs()[2][PLANTED])
 
 
-@pytest.mark.parametrize("sample", [PATIENT, "SIM-0007"])
-def test_a_patient_shows_their_own_calls(page, sample):
-    page.get_by_label("Find a patient").fill(sample[:12])
-    calls = planted_study().outliers.calls.query("sample == @sample")
-    inside = calls[calls["gene"].isin(inputs()[2][PLANTED]) & (calls["direction"] == "activation")]
-    first = page.locator("#patient-view .hit").first
-    assert first.locator(".opener").text_content() == PLANTED
-    assert set(first.locator(".chips b").all_text_contents()) == set(inside["gene"])
-    assert first.locator(".move").count() == len(inside)
-    targets = set(calls["gene"]) & {*GENES.values(), "G399"}
-    assert set(page.locator(".target b").all_text_contents()) == targets
+def open_patient(page, text):
+    page.get_by_label("Find a patient").fill(text)
+    return page.locator("#patient-view .running b").text_content()
 
 
-def test_picking_a_patient_changes_the_view(page):
-    page.select_option("#patients select", label="SIM-0012")
-    assert page.locator("#patient-view h3").first.text_content() == "SIM-0012"
-    page.get_by_label("Find a patient").fill("nobody")
-    assert "No case matches" in page.inner_text("#patient-view")
+def printed_sheets(page):
+    from pypdf import PdfReader
+
+    return [" ".join(sheet.extract_text().split()) for sheet in PdfReader(io.BytesIO(page.pdf())).pages]
+
+
+@pytest.mark.parametrize("sample", [PATIENT, "SIM-0007", "SIM-0040"])
+def test_a_case_or_control_shows_all_her_own_calls(page, sample):
+    assert open_patient(page, sample) == sample
+    _, rows = downloaded(page, "#patients .download")
+    calls = planted_study().patient(sample).calls
+    assert [row["gene"].lstrip("'") for row in rows] == calls["gene"].tolist()
+    assert [float(row["value"]) for row in rows] == pytest.approx(calls["value"].tolist(), abs=0.006)
+
+
+def test_an_exact_id_opens_its_patient_and_part_of_one_opens_nobody(visit):
+    page = visit(renamed_study)
+    assert open_patient(page, "pt1") == "pt1"
+    assert open_patient(page, "TCGA-A2-A1G1-01A-21R-A13Q-07") == "TCGA-A2-A1G1-01"
+    for text, listed in [
+        ("pt", "pt10, pt1"),
+        ("TCGA-A2-A1G1", "A1G1-01, TCGA-A2-A1G1-11"),
+        ("x", "No sample"),
+    ]:
+        page.get_by_label("Find a patient").fill(text)
+        assert listed in page.inner_text("#patients [role=status]")
+        assert page.locator("#patient-view *").count() == 0
+
+
+def test_the_report_prints_one_patient_alone(page):
+    open_patient(page, "SIM-0007")
+    for sheet in printed_sheets(page):
+        assert set(re.findall(r"SIM-P?(\d+)", sheet)) == {"0007"}
+        assert "research use only" in sheet
+
+
+def test_a_patients_own_page_prints_her_id_on_each_sheet_and_the_main_hits_first(browser, tmp_path):
+    patient, page = planted_study().patient("SIM-0007"), browser.new_page()
+    page.goto(patient.save(tmp_path / "page.html").as_uri())
+    sheets = printed_sheets(page)
+    page.close()
+    assert len(sheets) > 1
+    for sheet in sheets:
+        assert set(re.findall(r"SIM-P?(\d+)", sheet)) == {"0007"}
+        assert "research use only" in sheet
+    assert all(words in sheets[0] for words in (patient.calls["gene"][0], "Gene-pair test", "confirm it by"))
 
 
 def test_names_stay_text(page):

@@ -1,18 +1,19 @@
+import gzip
 import json
 import re
+from base64 import b64decode
 from dataclasses import replace
-from itertools import accumulate
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from pathlier import load_study, plots, run_study
-from pathlier.report import page, patient_view
+from pathlier.report import page
 from pathlier.report.cohort_summary import summarise_cohort
 from pathlier.report.figure_list import planned_figures
 from pathlier.report.page import write_report
-from tests.report.studies import PLANTED, QUICK, empty_study, inputs, planted_study, ragged_study
+from tests.report.studies import QUICK, empty_study, inputs, planted_study, ragged_study
 
 
 @pytest.fixture
@@ -22,6 +23,10 @@ def no_figures(monkeypatch):
 
 def embedded(path):
     return json.loads(re.search(r'id="report-data">(.*?)</script>', path.read_text("utf-8"))[1])
+
+
+def sheets(path):
+    return json.loads(gzip.decompress(b64decode(embedded(path)["patients"]["sheets"])))
 
 
 def test_a_saved_folder_redraws_the_same_report(tmp_path):
@@ -41,8 +46,11 @@ def test_a_saved_folder_redraws_the_same_report(tmp_path):
     [("outliers", ["pathways", "patients"]), ("graph", ["pathways"]), ("biomarker", ["biomarker"])],
 )
 def test_one_analysis_gets_its_part_of_the_report(tmp_path, analysis, sections):
+    cohort, *rest = inputs(planted=False)
     others = dict.fromkeys({"outliers", "graph", "biomarker"} - {analysis})
-    summary = summarise_cohort(*inputs(planted=False), **{analysis: getattr(empty_study(), analysis)})
+    summary = summarise_cohort(
+        cohort.select(layers=["expression"]), *rest, **{analysis: getattr(empty_study(), analysis)}
+    )
     study = replace(empty_study(), cohort=summary, failures={"sweep": "It ran <out> of memory."}, **others)
     html = write_report(study, tmp_path).read_text("utf-8")
     assert re.findall(r'<section id="(\w+)"', html) == ["findings", *sections, "cohort", "methods"]
@@ -54,7 +62,7 @@ def test_a_cohort_with_no_outlier_call_and_no_permutation(tmp_path):
     cohort, contrast, sets = inputs()
     options = QUICK | {"permutations": 0, "outliers": {"offsets": dict.fromkeys(cohort.layers, 99)}}
     study = run_study(cohort, contrast, sets, analyses=["outliers"], **options)
-    assert not any(embedded(write_report(study, tmp_path))["patients"]["calls"])
+    assert all("No gene is called" in sheet for sheet in sheets(write_report(study, tmp_path)))
 
 
 @pytest.mark.usefixtures("no_figures")
@@ -64,8 +72,7 @@ def test_a_ragged_cohort_with_further_sets(tmp_path):
     for words in ("External cohort $other$", "a against b", "strata of batch", "Patients (24 in all)"):
         assert words in text
     assert not re.search(r"\b(nan|inf)\b", text)
-    lacking = {layer["name"]: layer["lacking"] for layer in embedded(path)["patients"]["layers"]}
-    assert (len(lacking["protein"]), lacking["expression"]) == (4, [])
+    assert any("Not measured in this sample: protein" in sheet for sheet in sheets(path))
 
 
 def test_a_figure_that_fails_does_not_cost_the_report(tmp_path, monkeypatch):
@@ -84,33 +91,6 @@ def test_simulated_data_is_labelled_on_the_page_and_in_the_figure_files(tmp_path
         write_report(replace(empty_study(), run=empty_study().run | {"simulated": simulated}), tmp_path)
         for file in ("report.html", "figures/biomarker_roc.svg"):
             assert ("Simulated data" in (tmp_path / file).read_text("utf-8")) == simulated
-
-
-@pytest.mark.usefixtures("no_figures")
-def test_the_packed_calls_are_the_results_calls(tmp_path):
-    study = planted_study()
-    patients = embedded(write_report(study, tmp_path))["patients"]
-    layers, unpacked = [layer["name"] for layer in patients["layers"]], set()
-    for sample, steps in zip(patients["cases"], patients["calls"], strict=True):
-        for code in accumulate(steps):
-            gene, layer = divmod(code // 2, len(layers))
-            unpacked.add(
-                (patients["genes"][gene], sample, layers[layer], ("activation", "silencing")[code % 2])
-            )
-    calls = study.outliers.calls[["gene", "sample", "layer", "direction"]]
-    assert unpacked == set(calls[calls["gene"].isin(patients["genes"])].itertuples(index=False, name=None))
-    assert {*inputs()[2][PLANTED], "G399"} <= set(patients["genes"])
-
-
-@pytest.mark.usefixtures("no_figures")
-def test_the_page_holds_a_bounded_number_of_calls(tmp_path, monkeypatch):
-    calls = planted_study().outliers.calls
-    budget = int(calls["gene"].isin(inputs()[2][PLANTED]).sum())
-    monkeypatch.setattr(patient_view, "MOST_CALLS", budget)
-    patients = embedded(write_report(planted_study(), tmp_path))["patients"]
-    assert sum(map(len, patients["calls"])) == budget
-    assert patients["members"][0] is not None
-    assert None in patients["members"]
 
 
 def test_the_summary_keeps_just_what_the_figures_need():

@@ -75,7 +75,7 @@ class Baseline:
             np.count_nonzero(is_so, axis=1) for is_so in (others < own, others > own, others == own)
         )
         compared = below + above + equal
-        return 100 * (below + equal / 2) / np.where(compared > 0, compared, np.nan)
+        return np.asarray(100 * (below + equal / 2) / np.where(compared > 0, compared, np.nan))
 
     @cached_property
     def typical_calls(self) -> tuple[float, float, float]:

@@ -62,7 +62,7 @@ class DrugTargets:
 
     @cached_property
     def genes(self) -> pd.Index:
-        return pd.Index(self.table["gene"].unique())
+        return pd.Index(self.table["gene"].unique(), dtype=object)
 
     def notes(self) -> list[Note]:
         text = f"Drug targets that match no gene of any layer: {listing(self.unmatched, 12)}."

@@ -171,4 +171,5 @@ def _contributing_probes(layer: Layer) -> pd.Series:
     )
     own, of_gene = layer.probes.aligned(pairs.index, samples), layer.aligned(pairs, samples)
     is_chosen = np.isclose(own, of_gene, equal_nan=True).all(axis=1)
-    return pairs[is_chosen | ~pairs.isin(pairs[is_chosen]).to_numpy()]
+    chosen = pd.Series(np.asarray(is_chosen), pairs.index)
+    return pairs[chosen | ~pairs.isin(pairs[chosen])]

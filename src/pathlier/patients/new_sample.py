@@ -99,14 +99,14 @@ def _read_layer(
     if isinstance(source, pd.Series):
         source = source.to_frame(sample if source.name is None else str(source.name))
     key = name if (kind_of(name) or "other") == kind else kind
-    own = {
+    own: dict[str, Any] = {
         option: {
             key if layer == name else layer: each for layer, each in value.items() if layer in (name, "*")
         }
         for option, value in options
         if isinstance(value, dict)
     }
-    cohort = read_cohort({key: source}, **(dict(options) | own | {"min_variance": 0.0}))
+    cohort = read_cohort({key: source}, **(dict(options) | own))
     layer = cohort.layers[key]
     layer = layer.select(samples=[_own_column(layer.samples, sample, journal)])
 

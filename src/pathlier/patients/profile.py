@@ -140,7 +140,7 @@ def cohort_profiles(store: PatientStore, samples: Sequence[str]) -> Iterator[Pro
             yield Profile(
                 sample=sample,
                 is_new=False,
-                calls=calls.take(rows_of.get(sample, [])).reset_index(drop=True),
+                calls=calls.take(np.asarray(rows_of.get(sample, []), np.intp)).reset_index(drop=True),
                 values={name: values[name][:, column] for name in own},
                 scores={name: store.arrays["scores"][number, :, place] for name, number in numbers.items()},
                 burden=store.arrays["burden"][..., place],

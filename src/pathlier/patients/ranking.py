@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from pathlier.data.arrays import Floats
 from pathlier.patients.drugs import DrugTargets
 
 _MUTATION_Z = 3.0
@@ -21,7 +22,7 @@ def rank_calls(calls: pd.DataFrame, targets: DrugTargets, kinds: Mapping[str, st
     drugs = targets.for_calls(calls, kinds)
     samples, genes = pd.factorize(calls["sample"], sort=True)[0], pd.factorize(calls["gene"], sort=True)[0]
     _, first, hit = np.unique(samples * (len(calls) + 1) + genes, return_index=True, return_inverse=True)
-    signs = (calls["direction"] == "activation").to_numpy(float) - (
+    signs: Floats = (calls["direction"] == "activation").to_numpy(float) - (
         calls["direction"] == "silencing"
     ).to_numpy(float)
     sizes = np.nan_to_num(np.abs(calls["z"].to_numpy(float)), nan=_MUTATION_Z)

@@ -53,7 +53,7 @@ class PatientStore(Result):
     findings: pd.DataFrame
     drugs: pd.DataFrame = field(metadata={"compressed": True})
     arrays: dict[str, Array]
-    facts: StoreFacts  # type: ignore[assignment]
+    facts: StoreFacts
 
     def __post_init__(self) -> None:
         if (version := self.facts["format_version"]) > FORMAT_VERSION:
@@ -124,15 +124,17 @@ class PatientStore(Result):
 
     @cached_property
     def ids(self) -> pd.Index:
-        return pd.Index(self.samples["sample"])
+        return pd.Index(self.samples["sample"], dtype=str)
 
     @cached_property
     def genes(self) -> pd.Index:
-        return pd.Index(sorted(set().union(*(layer.features.tolist() for layer in self.layers.values()))))
+        return pd.Index(
+            sorted(set().union(*(layer.features.tolist() for layer in self.layers.values()))), dtype=str
+        )
 
     @cached_property
     def pathways(self) -> pd.Index:
-        return pd.Index(self.arrays["pathways"].tolist())
+        return pd.Index(self.arrays["pathways"].tolist(), dtype=str)
 
     @cached_property
     def gene_sets(self) -> dict[str, list[str]]:

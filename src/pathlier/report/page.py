@@ -23,7 +23,7 @@ from pathlier.report.writer import write_page
 
 _SCRIPTS = (
     *("address.js", "search.js", "table.js", "drawing.js", "score_plot.js", "gene_map.js", "detail.js"),
-    *("pathways.js", "calls.js", "patient.js"),
+    *("pathways.js", "patient.js"),
 )
 _EMPTY_CELL = "There is no such figure: the set had too few measured genes, or that test was not run on it."
 
@@ -52,9 +52,6 @@ def write_report(
         "report.html",
         scripts=_SCRIPTS,
         data={"simulated": simulated, "pathways": pathways and pathways.packed, "patients": patients},
-        swatches={
-            f"layer-{at}": each["colour"] for at, each in enumerate(patients["layers"] if patients else [])
-        },
         figures=figures,
         simulated=simulated,
         content=content,

@@ -172,7 +172,7 @@ def _standing(profile: Profile) -> str:
     if profile.is_new:
         return f"A new sample, read from its own files. It {compared}."
     place = store.ids.get_loc(profile.sample)
-    patient, outcome = (store.samples[name].iloc[place] for name in ("patient", "outcome"))
+    patient, outcome = (str(store.samples[name].iloc[place]) for name in ("patient", "outcome"))
     whose = "" if patient in profile.sample else f" of patient {patient}"
     group = f"with {store.facts['label']} {outcome}" if outcome else "that the analyses left out"
     return f"A sample{whose} in the cohort, {group}. It {compared}."
@@ -182,7 +182,7 @@ def _cautions(profile: Profile) -> list[str]:
     layers, texts = profile.store.layers, []
     if lacking := [layer_label(name) for name in layers if name not in profile.values]:
         texts.append(f"Not measured in this sample: {joined(lacking)}.")
-    missing = {name: np.count_nonzero(np.isnan(values)) for name, values in profile.values.items()}
+    missing = {name: int(np.isnan(values).sum()) for name, values in profile.values.items()}
     if gaps := [f"{counted(n, 'gene')} in {layer_label(name)}" for name, n in missing.items() if n]:
         texts.append(f"Not measured, of the cohort's genes: {joined(gaps)}.")
     if unjudged := [layer_label(name) for name in profile.values if name not in profile.baseline.scales]:

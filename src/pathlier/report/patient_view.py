@@ -1,102 +1,86 @@
-"""What the page needs to show a patient, as compact JSON values."""
+"""The report's patient view: each sample's first sheet, and as many of her calls as fit."""
 
 from __future__ import annotations
 
+import gzip
+import json
+from base64 import b64encode
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from pathlier.outliers.result import DIRECTIONS
-from pathlier.plots.palette import layer_colours
-from pathlier.plots.selection import follows_paper, leading_rows
-from pathlier.plots.wording import layer_label, percent, split_pathway
-from pathlier.report.content import ReportContent
+from pathlier.data.layer import kind_of
+from pathlier.patients.drugs import DrugTargets
+from pathlier.patients.profile import cohort_profiles
+from pathlier.patients.ranking import rank_calls
+from pathlier.plots.wording import counted, joined, layer_label
+from pathlier.report.patient_call import PairCalls
+from pathlier.report.patient_sheet import Sheet, hits_of, main_hits, sheet_of
+from pathlier.report.writer import page_templates
 
 if TYPE_CHECKING:
-    pass
+    from pathlier.outliers.result import OutlierResult
+    from pathlier.patients.store import PatientStore
+    from pathlier.report.content import ReportContent
 
-MOST_CALLS = 1_500_000  # about 4 MB of the page
+MOST_LISTED = 25_000  # genes over all patients, beyond their main hits: about 1 MB of the report
 
-
-_MOVES = {"up": ("high", "low"), "down": ("low", "high"), "either": ("altered", "altered")}
+_LEAST_LISTED = 20
 
 
 def patient_data(content: ReportContent) -> dict[str, Any] | None:
-    """The cases, and their calls in the detailed pathways and in drug targets.
-
-    A call is the number `(gene * layers + layer) * 2 + direction`. Each case's calls are sorted and given
-    as differences, which are short. `members` holds each detail's genes, or None past `MOST_CALLS`.
-    """
-    if (outliers := content.outliers) is None:
+    """The samples, their patients, and their sheets as a gzipped JSON list of HTML."""
+    if content.outliers is None:
         return None
-    details = [
-        {
-            "pathway": row["pathway"],
-            "direction": row["direction"],
-            "title": split_pathway(row["pathway"])[0],
-            "isFinding": row["significant"],
-            "inControls": f"{percent(row['controls_hit'])} of controls are hit too",
-        }
-        for row in leading_rows(outliers.pathways).head(100).to_dict("records")
-    ]
-    layers, cases = outliers.facts["layers"], pd.Index(outliers.facts["cases"])
-    drugs = outliers.drug_targets.groupby("gene")["drug"].agg(list).to_dict()
-    calls = outliers.calls
-    gene_codes, called_genes = pd.factorize(calls["gene"])
-    calls_of = dict(zip(called_genes.tolist(), np.bincount(gene_codes).tolist(), strict=True))
-    members = outliers.members[outliers.members["pathway"].isin([each["pathway"] for each in details])]
-    genes_of = members.groupby("pathway")["gene"].agg(list).to_dict()
-    gene_lists = [genes_of.get(each["pathway"], []) for each in details]
-    # Drug targets yield only to the best pathway, since a missing one could mislead a reader most.
-    genes, kept = _within_budget([*gene_lists[:1], list(drugs), *gene_lists[1:]], calls_of)
-    has_drugs = kept.pop(1)
+    if (store := content.patients) is not None:
+        table, sheets = store.samples, _stored_sheets(store, content)
+        rest = "All are on the patient's own page, which `pathlier patient` writes."
+    else:
+        table = content.cohort.samples[content.cohort.samples["sample"].isin(content.outliers.facts["cases"])]
+        sheets = _sheets_from_calls(content.outliers, table.to_dict("records"))
+        rest = "All are in outliers/calls.tsv.gz."
+    view = page_templates().get_template("patient_view.html").module.view  # type: ignore[attr-defined]
+    n_listed = MOST_LISTED // len(table) if len(table) * _LEAST_LISTED <= MOST_LISTED else 0
+    pages = [str(view(sheet, n_listed, rest, content.run["simulated"])) for sheet in sheets]
+    packed = b64encode(gzip.compress(json.dumps(pages).encode(), 5, mtime=0)).decode()
+    return {"samples": table["sample"].tolist(), "patients": table["patient"].tolist(), "sheets": packed}
 
-    gene = genes.get_indexer(called_genes)[gene_codes]
-    calls, gene = calls[gene >= 0], gene[gene >= 0]
-    codes = (gene * len(layers) + pd.Index(layers).get_indexer(pd.Index(calls["layer"]))) * 2
-    codes += pd.Index(DIRECTIONS).get_indexer(pd.Index(calls["direction"]))
-    case = cases.get_indexer(pd.Index(calls["sample"]))
-    by_case = np.split(
-        codes[np.lexsort((codes, case))], np.bincount(case, minlength=len(cases)).cumsum()[:-1]
+
+def _stored_sheets(store: PatientStore, content: ReportContent) -> Iterator[Sheet]:
+    samples = store.ids.tolist()
+    tests = PairCalls(content.biomarker).of_cohort(store, samples) if content.biomarker else None
+    for place, profile in enumerate(cohort_profiles(store, samples)):
+        yield sheet_of(profile, tests[place] if tests else None)
+
+
+def _sheets_from_calls(outliers: OutlierResult, samples: list[dict[Any, Any]]) -> Iterator[Sheet]:
+    """A folder without the patients' values has only the cases' calls."""
+    layers, calls = outliers.facts["layers"], outliers.calls
+    kinds = {name: kind_of(name) for name in layers}
+    pointing = calls["layer"].map({name: own["direction"] for name, own in layers.items()})
+    is_either, is_high = pointing == "either", (pointing == "up") == (calls["direction"] == "activation")
+    either = np.where(calls["layer"].map(kinds) == "mutation", "mutated", "altered")
+    calls = calls.reindex(columns=["gene", "sample", "layer", "value", "reference_median", "z"]).assign(
+        direction=calls["direction"].mask(is_either, "either"),
+        change=np.where(is_either, either, np.where(is_high, "high", "low")),
     )
-
-    samples = content.cohort.samples.set_index("sample").loc[cases]
-    return {
-        "details": details,
-        "paper": follows_paper(outliers),
-        "cases": cases.tolist(),
-        "patients": samples["patient"].tolist(),
-        "layers": [
-            {
-                "name": name,
-                "label": layer_label(name),
-                "colour": colour,
-                "moves": _MOVES[layers[name]["direction"]],
-                "lacking": np.flatnonzero(~samples[f"has_{name}"].to_numpy()).tolist(),
-            }
-            for name, colour in layer_colours(layers).items()
-        ],
-        "genes": genes.tolist(),
-        "drugs": [drugs.get(name, []) for name in genes] if drugs else None,
-        "hasAllDrugs": has_drugs,
-        "members": [
-            genes.get_indexer(pd.Index(names)).tolist() if is_kept else None
-            for names, is_kept in zip(gene_lists, kept, strict=True)
-        ],
-        "calls": [np.diff(each, prepend=0).tolist() for each in by_case],
-        "nFindings": int(leading_rows(outliers.pathways)["significant"].sum()),
-    }
-
-
-def _within_budget(gene_lists: list[list[str]], calls_of: dict[str, int]) -> tuple[pd.Index, list[bool]]:
-    """The genes of as many lists as fit, and whether each list does."""
-    genes: dict[str, None] = {}
-    kept, total = [], 0
-    for names in gene_lists:
-        more = sum(calls_of.get(name, 0) for name in names if name not in genes)
-        kept.append(total + more <= MOST_CALLS)
-        if kept[-1]:
-            genes |= dict.fromkeys(names)
-            total += more
-    return pd.Index(sorted(genes), dtype=object), kept
+    drugs = outliers.drug_targets
+    targets = DrugTargets.match(drugs if len(drugs) else None, pd.Index(drugs["gene"].unique()))
+    calls = rank_calls(calls.drop_duplicates(["gene", "sample", "layer"]), targets, kinds)
+    rows_of = calls.groupby("sample").indices
+    for row in samples:
+        own = calls.take(np.asarray(rows_of.get(row["sample"], []), np.intp))
+        hits, lacking = hits_of(own), [layer_label(name) for name in layers if not row[f"has_{name}"]]
+        yield Sheet(
+            row["sample"],
+            "This folder keeps only the calls. A rerun is needed for values, percentiles and controls.",
+            f"{counted(len(own), 'call')} in {counted(len(hits), 'gene')}.",
+            {name: "" for name in layers if row[f"has_{name}"]},
+            hits,
+            main_hits(hits, [name for name in layers if kinds[name] == "copy_number"]),
+            [],
+            bool(len(drugs)),
+            [f"Not measured in this sample: {joined(lacking)}."] if lacking else [],
+        )

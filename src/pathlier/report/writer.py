@@ -35,7 +35,6 @@ def write_page(
     *,
     scripts: Sequence[str] = (),
     data: Mapping[str, Any] | None = None,
-    swatches: Mapping[str, str] | None = None,
     figures: Sequence[Any] = (),
     simulated: bool = False,
     **context: Any,
@@ -44,28 +43,28 @@ def write_page(
 
     Args:
         scripts: Files of assets/, which run after text.js and can read `data` as `pageData`.
-        swatches: A colour for each CSS class that marks a `swatch`.
         figures: As `save_figures` returns them. `parts.gallery(section)` shows those of one section.
     """
-    style = _style(swatches or {})
+    style = _style()
     script = '"use strict";\n' + "\n".join(map(_asset, ("text.js", "frame.js", *scripts)))
     policy = (
         f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}; "
         "base-uri 'none'; form-action 'none'"
     )
     frame = {"style": Markup(style), "script": Markup(script), "policy": policy, "simulated": simulated}
-    page = _templates().get_template(template).render(data=data or {}, figures=figures, **frame, **context)
+    page = (
+        page_templates().get_template(template).render(data=data or {}, figures=figures, **frame, **context)
+    )
     path.write_text(page, encoding="utf-8", errors="replace", newline="\n")
     return path
 
 
-def _style(swatches: Mapping[str, str]) -> str:
+def _style() -> str:
     variables = "".join(f"--{name.lower()}: {getattr(palette, name)}; " for name in _COLOURS)
-    classes = "".join(f".{name} {{ --swatch: {colour}; }}\n" for name, colour in swatches.items())
-    return f":root {{ {variables}}}\n{classes}{_asset('page.css')}{_asset('patient.css')}"
+    return f":root {{ {variables}}}\n{_asset('page.css')}{_asset('patient.css')}"
 
 
-def _templates() -> Environment:
+def page_templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("pathlier.report"),
         autoescape=True,

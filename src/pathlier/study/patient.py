@@ -84,10 +84,10 @@ def look_up(
         if reading:
             raise InputError("Options for reading go with a new sample's files. Give those with --layer.")
         (profile,) = cohort_profiles(store, [_cohort_sample(store, sample)])
-        prediction = calls and calls.of_cohort(store, [profile.sample])[0]
+        prediction = calls.of_cohort(store, [profile.sample])[0] if calls else None
     else:
         new = read_new_sample(store, sample, layers, **_as_the_cohort(run, reading))
-        profile, prediction = new_profile(store, new), calls and calls.of_new(new.layers)
+        profile, prediction = new_profile(store, new), calls.of_new(new.layers) if calls else None
     own = {each.name: getattr(profile, each.name) for each in fields(profile)}
     own["notes"] = (*profile.notes, *profile.targets.notes())
     return Patient(**own, prediction=prediction, simulated=run["simulated"])

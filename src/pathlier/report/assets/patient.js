@@ -1,195 +1,116 @@
-// The patient view: the pathways, genes and layers that are hit in one case, and any drug targets.
+// The patient view: finding one sample, and showing the sheet that report/patient_view.py made for it.
 
-const PATHWAYS_WITHOUT_FINDINGS = 5;
-const CHIPS = 18;
+const BARCODE = /^(TCGA-\w\w-\w{4}|TARGET-\d\d-\w+?)(-\d\d[A-Z]?(-.*)?)?$/;
 
 class PatientView {
-  constructor(root, report) {
-    Object.assign(this, { report, patients: report.patients });
-    const drawn = [...report.details.keys()].filter((at) => this.patients.members[at]);
-    const findings = drawn.filter((at) => report.details[at].isFinding);
-    this.shown = findings.length ? findings : drawn.slice(0, PATHWAYS_WITHOUT_FINDINGS);
-    this.scope = this.describeScope(findings.length);
+  constructor(root, patients) {
+    Object.assign(this, patients);
     this.view = root.querySelector("#patient-view");
+    this.search = root.querySelector("input[type=search]");
     this.picker = root.querySelector("select");
-    this.download = root.querySelector(".download");
-    const search = root.querySelector("input[type=search]");
-    search.addEventListener("input", () => this.list(search.value));
+    this.status = root.querySelector("[role=status]");
+    this.buttons = root.querySelectorAll(".controls button");
+    this.title = document.title;
+    this.search.addEventListener("input", () => this.list());
     this.picker.addEventListener("change", () => this.show());
-    this.download.addEventListener("click", () => this.save());
-    this.list("");
+    root.querySelector(".print").addEventListener("click", () => window.print());
+    root.querySelector(".download").addEventListener("click", () => this.save());
+    root.querySelector(".close").addEventListener("click", () => {
+      this.search.value = "";
+      this.list();
+    });
+    this.list();
   }
 
-  describeScope(findings) {
-    const [one, many] = this.report.paper
-      ? ["passes the published rule", "pass the published rule"]
-      : ["is a finding", "are findings"];
-    const all = this.patients.nFindings;
-    if (!all) return `the ${counted(this.shown.length, "best-ranked pathway")}, none of which ${one}`;
-    const cut = findings < all ? ` (the first ${findings} of ${all})` : "";
-    return `the ${counted(findings, "distinct pathway")} that ${findings === 1 ? one : many}${cut}`;
+  label(place) {
+    const [sample, patient] = [this.samples[place], this.patients[place]];
+    return sample.toUpperCase().includes(patient.toUpperCase()) ? sample : `${patient} (sample ${sample})`;
   }
 
-  label(sample) {
-    const [id, patient] = [this.patients.cases[sample], this.patients.patients[sample]];
-    return id.toUpperCase().includes(patient.toUpperCase()) ? id : `${patient} (sample ${id})`;
+  // The samples that the text names, by the first rule that any meets. Part of an ID names nobody.
+  named(text) {
+    const key = (id) => id.toUpperCase().replace(/[\s._]/g, "-");
+    const rules = [
+      (sample) => sample === text,
+      (_, patient) => patient === text,
+      (sample, patient) => [key(sample), key(patient)].includes(key(text)),
+      (sample) => isSameSample(key(text), key(sample)),
+    ];
+    const places = [...this.samples.keys()];
+    const found = rules.map((rule) => places.filter((at) => rule(this.samples[at], this.patients[at])));
+    return found.find((matches) => matches.length) ?? [];
   }
 
-  list(wanted) {
-    const matches = (sample) => this.label(sample).toLowerCase().includes(wanted.trim().toLowerCase());
-    const samples = [...this.patients.cases.keys()].filter(matches);
+  list() {
+    const text = this.search.value.trim();
+    const named = text ? this.named(text) : [];
+    const contains = (place) => this.label(place).toLowerCase().includes(text.toLowerCase());
+    const listed = named.length ? named : [...this.samples.keys()].filter(contains);
     this.picker.replaceChildren(
-      ...samples.map((sample) => element("option", { value: sample }, this.label(sample))),
+      element("option", { value: "" }, `Choose from ${counted(listed.length, "sample")}`),
+      ...listed.map((place) => element("option", { value: place }, this.label(place))),
     );
+    if (named.length === 1) this.picker.value = named[0];
+    const first = listed.slice(0, 10).map((place) => this.label(place));
+    const matches = `Choose one of the matches: ${first.join(", ")}${listed.length > 10 ? " and more" : ""}.`;
+    this.status.textContent =
+      !text || named.length === 1 ? "" : listed.length ? matches : "No sample matches.";
     this.show();
   }
 
-  // The picked case's hits among some genes: a list of { gene, layers }.
-  hits(genes, direction) {
-    const hits = hitsOf(this.patients, Number(this.picker.value), direction);
-    return genes.filter((gene) => hits.has(gene)).map((gene) => ({ gene, layers: hits.get(gene) }));
-  }
-
-  targets(direction) {
-    return this.hits(
-      [...this.patients.genes.keys()].filter((gene) => drugsOf(this.patients, gene).length),
-      direction,
-    );
-  }
-
-  show() {
-    this.download.disabled = !this.picker.value;
-    if (!this.picker.value) {
-      this.view.replaceChildren(
-        element("p", {}, "No case matches. Outliers are called in cases, not in controls."),
-      );
-      return;
+  async show() {
+    const place = this.picker.value;
+    this.view.replaceChildren();
+    document.title = place ? `${this.samples[place]} · pathlier` : this.title;
+    for (const button of this.buttons) button.disabled = !place;
+    if (!place) return;
+    this.unpacked ??= unpacked(this.sheets);
+    const sheets = await this.unpacked;
+    if (this.picker.value !== place) return;
+    this.view.innerHTML = sheets[place]; // escaped by the template
+    for (const name of this.view.querySelectorAll(".percentiles [title]")) {
+      name.replaceChildren(pathwayLink(name.title, name.textContent));
     }
-    const sample = Number(this.picker.value);
-    const lacking = this.patients.layers
-      .filter((layer) => layer.lacking.includes(sample))
-      .map((layer) => layer.label);
-    const pathways = this.shown.map((place) => this.pathway(place)).filter(Boolean);
-    const summary = `Hit in ${pathways.length} of ${this.scope}.`;
-    const parts = [
-      element("h3", {}, this.label(sample)),
-      element(
-        "p",
-        { role: "status" },
-        summary,
-        lacking.length > 0 && ` Not measured in this sample: ${lacking.join(", ")}.`,
-      ),
-      folded(pathways, 6, "pathway", (items) => items),
-      this.patients.drugs
-        ? this.drugTargets()
-        : element("p", { class: "quiet small" }, "No drug targets were given to this run."),
-    ];
-    this.view.replaceChildren(element("div", {}, ...parts));
-  }
-
-  pathway(place) {
-    const { title, direction, inControls } = this.report.details[place];
-    const hits = this.hits(this.patients.members[place], direction);
-    if (!hits.length) return null;
-    const weight = ({ gene, layers }) => layers.length + (drugsOf(this.patients, gene).length ? 100 : 0);
-    const chips = hits.sort((a, b) => weight(b) - weight(a)).map((hit) => this.chip(hit, direction));
-    const calls = hits.reduce((sum, hit) => sum + hit.layers.length, 0);
-    const context = `${direction}: ${counted(calls, "call")} in ${counted(hits.length, "gene")}. ${inControls}.`;
-    return element(
-      "div",
-      { class: "hit" },
-      element(
-        "div",
-        {},
-        element("p", {}, pathwayLink(this.report.details[place].pathway, title, { direction })),
-        element("p", { class: "quiet context" }, context),
-      ),
-      element(
-        "div",
-        {},
-        folded(chips, CHIPS, "gene", (items) => element("ul", { class: "chips" }, items)),
-      ),
-    );
-  }
-
-  chip({ gene, layers }, direction) {
-    const isTarget = drugsOf(this.patients, gene).length > 0;
-    const name = element("b", {}, this.patients.genes[gene]);
-    return element(
-      "li",
-      {},
-      name,
-      this.moves(layers, direction),
-      isTarget && [" ", tag("drug target", "amber")],
-    );
-  }
-
-  moves(layers, direction) {
-    return layers.map((layer) =>
-      element(
-        "span",
-        { class: "move" },
-        " ",
-        swatch(`layer-${layer}`),
-        moveOf(this.patients, layer, direction),
-      ),
-    );
-  }
-
-  drugTargets() {
-    const inShown = new Set(this.shown.flatMap((place) => this.patients.members[place]));
-    const targets = DIRECTIONS.flatMap((direction) =>
-      this.targets(direction).map((hit) => ({ ...hit, direction })),
-    );
-    targets.sort((a, b) => inShown.has(b.gene) - inShown.has(a.gene) || b.layers.length - a.layers.length);
-    const rows = targets.map(({ gene, layers, direction }) =>
-      element(
-        "div",
-        { class: "hit target" },
-        element("p", {}, element("b", {}, this.patients.genes[gene]), this.moves(layers, direction)),
-        element("p", {}, drugNames(this.patients, gene)),
-      ),
-    );
-    const scope = this.patients.hasAllDrugs
-      ? "those of the pathways above first"
-      : "in the top pathways only";
-    const meaning = `Listed genes with a call, ${scope}. The list does not say whether a drug suits the direction of the change.`;
-    return [
-      element("h3", {}, `Drug targets hit: ${rows.length || "none"}`),
-      element("p", { class: "quiet small" }, meaning),
-      ...folded(rows, 8, "target", (items) => items),
-    ];
   }
 
   save() {
-    const { patients } = this;
-    const sample = Number(this.picker.value);
-    const rows = (pathway, direction, hits) =>
-      hits.flatMap(({ gene, layers }) =>
-        layers.map((layer) => [
-          ...[patients.patients[sample], patients.cases[sample], pathway, direction],
-          ...[patients.genes[gene], patients.layers[layer].name, drugsOf(patients, gene).join(", ")],
-        ]),
-      );
-    const inPathways = this.shown.flatMap((place) => {
-      const { pathway, direction } = this.report.details[place];
-      return rows(pathway, direction, this.hits(patients.members[place], direction));
+    const sample = this.samples[this.picker.value];
+    const table = [...this.view.querySelectorAll(".hits")].at(-1);
+    const headings = [...(table?.tHead.rows[0].cells ?? [])].map((cell) => cell.textContent);
+    const rows = [...(table?.querySelectorAll("tbody td:has(b)") ?? [])].map((cell) => {
+      const row = cell.parentElement;
+      const figures = cell.textContent.match(/[-+]?\d+\.\d+/g) ?? [];
+      return [
+        ...[sample, row.cells[0].firstChild.textContent.trim(), headings[cell.cellIndex], cell.className],
+        ...[cell.firstChild.textContent, ...[0, 1, 2].map((at) => figures[at] && Number(figures[at]))],
+        row.querySelector(".drugs")?.textContent ?? "",
+      ];
     });
-    const targets = DIRECTIONS.flatMap((direction) => rows("", direction, this.targets(direction)));
-    const header = ["patient", "sample", "pathway", "direction", "gene", "layer", "drugs"];
-    const name = patients.cases[sample].replace(/[^\p{L}\p{N}-]+/gu, "_").slice(0, 60);
-    downloadTable(`calls_${name}.tsv`, header, [...inPathways, ...targets]);
+    const header = [
+      "sample",
+      "gene",
+      "layer",
+      "direction",
+      "change",
+      "value",
+      "reference_median",
+      "z",
+      "drugs",
+    ];
+    downloadTable(`calls_${fileStem(sample)}.tsv`, header, rows);
   }
 }
 
-// The first few items, and the rest behind a line that opens them.
-function folded(items, most, noun, wrap) {
-  if (items.length <= most + 2) return [wrap(items)].flat();
-  const summary = element("summary", {}, counted(items.length - most, `more ${noun}`));
-  return [wrap(items.slice(0, most)), element("details", {}, summary, wrap(items.slice(most)))].flat();
+// Whether one barcode is a longer form of the other. A patient's own barcode heads her tumour's column.
+function isSameSample(wanted, known) {
+  const [one, other] = [wanted.match(BARCODE), known.match(BARCODE)];
+  if (!one || !other || one[1] !== other[1]) return false;
+  return other[2] ? wanted.startsWith(known) || known.startsWith(wanted) : !one[2]?.startsWith("-1");
 }
 
-if (pageData.patients) {
-  const { patients } = pageData;
-  new PatientView(document.querySelector("#patients"), { ...patients, patients });
+async function unpacked(text) {
+  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
+
+if (pageData.patients) new PatientView(document.querySelector("#patients"), pageData.patients);
