@@ -20,6 +20,10 @@ def test_without_types_only_activation_and_mutation_count():
     assert drugs_for(PLAIN, ("mutation", "silencing")) == ["dasatinib"]
 
 
+def test_a_mutation_in_both_directions_counts_once():
+    assert drugs_for(PLAIN, ("mutation", "activation"), ("mutation", "silencing")) == ["dasatinib", ""]
+
+
 def test_low_expression_overrules_a_gain_and_methylation_overrules_nothing():
     assert drugs_for(PLAIN, ("copy_number", "activation"), ("expression", "silencing")) == ["", ""]
     assert drugs_for(PLAIN, ("copy_number", "activation"), ("methylation", "silencing")) == ["dasatinib", ""]

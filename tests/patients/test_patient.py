@@ -231,3 +231,19 @@ def test_the_score_command_needs_no_sample_table_and_agrees_with_run(study, tmp_
     for name, table in ({"scores": study.scores.table} | study.scores.tables()).items():
         written = pd.read_csv(tmp_path / "out" / "scores" / f"{name}.tsv", sep="\t", index_col="sample")
         pd.testing.assert_frame_equal(written.loc[table.index], table, check_dtype=False, atol=1e-3)
+
+
+def test_a_cases_calls_and_targets_are_those_of_the_outlier_analysis(study):
+    table = study.outliers.calls
+    for sample in study.outliers.facts["cases"]:
+        own, listed = study.patient(sample).calls, table[table["sample"] == sample]
+        assert keys(own) == keys(listed)
+        assert keys(own[own["targetable"]]) == keys(listed[listed["targetable"]])
+    assert set(table.loc[table["targetable"], "direction"]) == {"activation"}
+    assert not study.outliers.pathways.query("direction == 'silencing'")["targetable"].any()
+
+
+def test_a_control_is_not_answered_with_another_person(study):
+    with pytest.raises(InputError) as refusal:
+        study.outliers.patient_calls("SIM-0031")
+    assert re.findall(r"SIM-\d+", str(refusal.value)) == ["SIM-0031"]

@@ -256,7 +256,7 @@ def test_a_patients_own_page_prints_her_id_on_each_sheet_and_the_main_hits_first
     for sheet in sheets:
         assert set(re.findall(r"SIM-P?(\d+)", sheet)) == {"0007"}
         assert "research use only" in sheet
-    assert all(words in sheets[0] for words in (patient.calls["gene"][0], "Gene-pair test", "confirm it by"))
+    assert all(words in sheets[0] for words in (patient.calls["gene"][0], "Gene-pair test", "another assay"))
 
 
 def test_names_stay_text(page):

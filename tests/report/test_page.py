@@ -1,6 +1,6 @@
-import gzip
 import json
 import re
+import zlib
 from base64 import b64decode
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ def embedded(path):
 
 
 def sheets(path):
-    return json.loads(gzip.decompress(b64decode(embedded(path)["patients"]["sheets"])))
+    return json.loads(zlib.decompress(b64decode(embedded(path)["patients"]["sheets"])))
 
 
 def test_a_saved_folder_redraws_the_same_report(tmp_path):

@@ -16,7 +16,7 @@ from pathlier.outliers.calibrated import BATCH, PathwayTest, permutation_test
 from pathlier.outliers.count_permutations import count_p_values
 from pathlier.outliers.decoys import n_decoys
 from pathlier.outliers.diagnostics import bonferroni_error_rate, null_histograms, random_sets_passing
-from pathlier.outliers.drugs import match_drug_targets, targets_hit
+from pathlier.outliers.drugs import is_targetable, targets_hit
 from pathlier.outliers.genes import gene_effects, genes_table
 from pathlier.outliers.hits import calls_table, count_hits, find_hits
 from pathlier.outliers.loci import loci_table
@@ -29,6 +29,7 @@ from pathlier.outliers.profiles import Profiles
 from pathlier.outliers.ranking import Verdicts, ranked_pathways, row_directions
 from pathlier.outliers.result import DIRECTIONS, OutlierFacts, OutlierResult
 from pathlier.parallel import Jobs, single_threaded_blas, thread_count
+from pathlier.patients.drugs import DrugTargets
 from pathlier.scores.calls import Caller
 from pathlier.scores.scale import Pointing
 
@@ -59,7 +60,7 @@ def outlier_analysis(
     """Find the pathways whose activation or silencing goes with the outcome, and each sample's outliers.
 
     `OutlierOptions` describes the options, and None leaves one as the preset has it. `drug_targets` has the
-    columns `gene` and `drug`. The same seed gives the same tables for any `jobs`.
+    columns `gene`, `drug` and optionally `interaction`. The same seed gives the same tables for any `jobs`.
     """
     options = OutlierOptions.resolve(
         preset,
@@ -84,7 +85,7 @@ def outlier_analysis(
     )
     data = gather(cohort, design, options)
     pathways = Pathways.match(gene_sets, data.genes)
-    drugs = match_drug_targets(drug_targets, data.genes)
+    drugs = DrugTargets.match(drug_targets, data.genes)
     with single_threaded_blas():
         profiles, test, verdicts = Profiles.of(_tested(data, options), pathways.tested), None, None
         if options.permutations:
@@ -102,13 +103,9 @@ def outlier_analysis(
     facts = _facts(data, profiles, table, test, verdicts, options, seed, jobs)
 
     directions = DIRECTIONS if test is None else row_directions(options.rule)
-    by_direction = np.concatenate([counts, counts.sum(axis=1, keepdims=True)], axis=1)[:, : len(directions)]
-    is_target = data.genes.isin(drugs["gene"])
-    targets = pd.Series(
-        targets_hit(pathways.tested.membership, data.genes, is_target, np.vstack(by_direction))
-    )
+    targets = pd.Series(targets_hit(pathways.tested.membership, hits, data, drugs, len(directions)))
     calls, tested = calls_table(hits, data, options.caller), profiles.data.design
-    calls.insert(5, "targetable", calls["gene"].isin(drugs["gene"]) if len(drugs) else False)
+    calls.insert(5, "targetable", is_targetable(calls, data, drugs) if len(drugs.table) else False)
     return OutlierResult(
         pathways=with_untested(
             table.assign(targetable=targets != "", drug_targets=targets), pathways, tested, directions
@@ -117,13 +114,13 @@ def outlier_analysis(
         calls=calls,
         loci=loci,
         members=pathways.members(data.genes),
-        drug_targets=drugs,
+        drug_targets=drugs.table,
         nulls=null_histograms(table, test, verdicts),
         samples=pd.DataFrame({"sample": tested.samples, **tested.response.table()}),
         row_scores={"scores": scores},
         options={"preset": preset, "seed": int(seed), **options.model_dump()},
         facts=facts,
-        notes=outlier_notes(data, profiles, genes, facts, options),
+        notes=(*outlier_notes(data, profiles, genes, facts, options), *drugs.notes()),
     )
 
 

@@ -1,38 +1,38 @@
-"""Marking the genes that a drug acts on."""
+"""The drug targets that are hit in each pathway."""
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from pathlier.data.arrays import Bools, Ints
-from pathlier.data.layer import name_key
-from pathlier.errors import InputError, listing
+from pathlier.data.arrays import Bools
+from pathlier.outliers.hits import Hits, count_hits
+from pathlier.outliers.measurements import Measurements
+from pathlier.patients.drugs import DrugTargets
+from pathlier.scores.scoring import DIRECTIONS
 
 
-def match_drug_targets(targets: pd.DataFrame | None, genes: pd.Index) -> pd.DataFrame:
-    """The `gene drug` pairs of measured genes, sorted, with the genes spelled as the cohort spells them."""
-    pairs: set[tuple[str, str]] = set()
-    if targets is not None:
-        if not isinstance(targets, pd.DataFrame) or not {"gene", "drug"} <= set(targets.columns):
-            raise InputError("drug_targets must be a table with the columns 'gene' and 'drug'.")
-        spelling = {name_key(gene): gene for gene in genes.tolist()}
-        listed = targets[["gene", "drug"]].dropna().to_numpy().tolist()
-        pairs = {(spelling[key], str(drug)) for gene, drug in listed if (key := name_key(gene)) in spelling}
-        if not pairs:
-            raise InputError(
-                f"No drug target is a measured gene. The drug targets have {listing(targets['gene'], 3)}; "
-                f"the layers have {listing(genes[:3])}. Use one kind of name in both."
-            )
-    return pd.DataFrame(sorted(pairs), columns=["gene", "drug"], dtype=str)
+def is_targetable(calls: pd.DataFrame, data: Measurements, drugs: DrugTargets) -> Bools:
+    kinds = {layer.scale.name: layer.scale.kind for layer in data.layers}
+    return (drugs.for_calls(calls, kinds) != "").to_numpy()
 
 
-def targets_hit(membership: csr_array, genes: pd.Index, is_target: Bools, counts: Ints) -> list[str]:
-    """For each direction and set, its drug targets that have a call, the most often hit first."""
-    if not is_target.any():
-        return [""] * (len(counts) * membership.shape[0])
-    names, listed = np.array(genes, object), []
-    for hit in counts * is_target:
-        for members in np.split(membership.indices, membership.indptr[1:-1]):
-            targets = members[hit[members] > 0]
-            listed.append(", ".join(names[targets[np.argsort(-hit[targets], kind="stable")]]))
+def targets_hit(
+    membership: csr_array, hits: Hits, data: Measurements, drugs: DrugTargets, n_directions: int
+) -> list[str]:
+    """For each target, direction and set, the genes with a call that a drug suits, most often hit first."""
+    if not len(drugs.table):
+        return [""] * (len(data.cases) * n_directions * membership.shape[0])
+    hits = hits.take(data.genes.isin(drugs.genes)[hits.gene])
+    labels = {"gene": data.genes, "layer": pd.Index(data.layer_names), "direction": pd.Index(DIRECTIONS)}
+    calls = pd.DataFrame(
+        {name: labels[name][getattr(hits, name)] for name in labels} | {"sample": hits.sample}
+    )
+    hits = hits.take(is_targetable(calls, data, drugs))
+    names, listed = np.array(data.genes, object), []
+    for target in range(len(data.cases)):
+        counts = count_hits(hits, data, once_per_patient=True, target=target)
+        for hit in [*counts, counts.sum(axis=0)][:n_directions]:
+            for members in np.split(membership.indices, membership.indptr[1:-1]):
+                genes = members[hit[members] > 0]
+                listed.append(", ".join(names[genes[np.argsort(-hit[genes], kind="stable")]]))
     return listed

@@ -11,6 +11,7 @@ import pandas as pd
 
 from pathlier.data import Result
 from pathlier.data.design import OutcomeFacts
+from pathlier.data.layer import kind_of
 from pathlier.errors import InputError, suggestion
 
 DIRECTIONS = ("activation", "silencing")
@@ -79,7 +80,7 @@ class OutlierResult(Result):
         calls: A row for each outlier call.
         loci: A row for each cytoband, where there is copy number.
         members: The measured genes of each set.
-        drug_targets: The drugs of measured genes.
+        drug_targets: The drugs of measured genes: `gene drug interaction suits`.
         nulls: For the 30 best rows, a histogram of the `evidence` statistic under permutations.
         samples: The samples that the test used, with their outcome.
         row_scores: Under "scores", the tested rows of `pathways` x `samples`. Read it with `sample_scores`.
@@ -121,16 +122,23 @@ class OutlierResult(Result):
 
         Columns: `pathway direction significant gene layers code drugs`, where `code` sums the layers' bits.
         """
-        if sample not in self.facts["cases"]:
-            raise InputError(f"There is no case {sample!r}. {suggestion(sample, self.facts['cases'])}")
-        calls = self.calls[self.calls["sample"] == sample]
+        from pathlier.patients.drugs import DrugTargets
+        from pathlier.patients.lookup import find_sample
+
+        known = [*self.samples["sample"], *self.facts["cases"]]
+        found = find_sample(str(sample), dict(zip(known, known, strict=True)))
+        if found not in self.facts["cases"]:
+            raise InputError(
+                f"There is no case {sample!r}. `Study.patient` also serves controls and new samples."
+            )
+        calls = self.calls[self.calls["sample"] == found]
+        kinds = {name: kind_of(name) for name in self.facts["layers"]}
+        calls = calls.assign(drugs=DrugTargets.restored(self.drug_targets).for_calls(calls, kinds))
         hits = (
             calls.assign(code=_bits(calls, self))
             .groupby(["gene", "direction"], as_index=False)
-            .agg(layers=("layer", ", ".join), code=("code", "sum"))
+            .agg(layers=("layer", ", ".join), code=("code", "sum"), drugs=("drugs", "max"))
         )
-        drugs = self.drug_targets.groupby("gene")["drug"].agg(", ".join).to_dict()
-        hits["drugs"] = [drugs.get(gene, "") for gene in hits["gene"]]
         rows = self.pathways[["pathway", "direction", "significant"]].drop_duplicates(
             ["pathway", "direction"]
         )

@@ -60,6 +60,11 @@ class DrugTargets:
         table = pd.DataFrame(rows, columns=["gene", "drug", "interaction", "suits"], dtype=str)
         return cls(table, tuple(sorted(unmatched)))
 
+    @classmethod
+    def restored(cls, table: pd.DataFrame) -> DrugTargets:
+        """From an outlier result's table. One of the first release has only `gene` and `drug`."""
+        return cls.match(table if len(table) else None, pd.Index(table["gene"].unique()))
+
     @cached_property
     def genes(self) -> pd.Index:
         return pd.Index(self.table["gene"].unique(), dtype=object)
@@ -71,8 +76,8 @@ class DrugTargets:
     def for_calls(self, calls: pd.DataFrame, kinds: Mapping[str, str]) -> pd.Series:
         """For each call (`gene sample layer direction`), the drugs that suit it, joined by ", ".
 
-        Any drug suits a mutation, whose effect is unknown. A call in another layer, such as a gain, does not
-        count where the sample's expression or protein is called the other way.
+        Any drug suits a mutation, whose effect is unknown. One that is listed in both directions counts once.
+        Another call, such as a gain, does not count where expression or protein is called the other way.
 
         Args:
             kinds: Each layer's kind.
@@ -81,12 +86,12 @@ class DrugTargets:
         is_listed = calls["gene"].isin(self.genes).to_numpy()
         listed = calls[is_listed]
         kind = listed["layer"].astype(object).map(kinds)
+        is_repeat = listed.duplicated(["gene", "sample", "layer"]).to_numpy()
         is_contradicted = _is_contradicted(listed, kind.isin(_PRODUCT_KINDS).to_numpy())
-        rows = zip(listed["gene"], listed["direction"], kind == "mutation", is_contradicted, strict=True)
+        is_void = np.where(kind == "mutation", is_repeat, is_contradicted)
+        rows = zip(listed["gene"], listed["direction"], kind == "mutation", is_void, strict=True)
         drugs[is_listed] = [
-            ""
-            if is_out and not is_mutation
-            else self._drugs.get((gene, "" if is_mutation else direction), "")
+            "" if is_out else self._drugs.get((gene, "" if is_mutation else direction), "")
             for gene, direction, is_mutation, is_out in rows
         ]
         return pd.Series(drugs, calls.index, dtype=str)

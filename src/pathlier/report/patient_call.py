@@ -49,8 +49,8 @@ class PairCalls:
                 call, basis = "no call", f"No call was made: {row['reason']}."
             else:
                 call, basis = row["class"], f"From gene pairs in {layer_label(self._layer)}."
-                if row["sample"] in trained:
-                    basis += " This sample helped to train the test, so its call is no independent check."
+                if row["in_training"] or row["sample"] in trained:
+                    basis += " This patient helped to train the test, so the call is no independent check."
             calls[row["sample"]] = PairCall(call, basis, self._performance)
         return calls
 
@@ -60,7 +60,7 @@ class PairCalls:
 
 
 def _performance(result: BiomarkerResult) -> str:
-    table, name = result.performance, result.facts.get("leading_set", result.facts["held_out_set"])
+    table, name = result.performance, result.facts["leading_set"]
     rows = table[(table["set"] == name) & table["metric"].isin(["auc", "concordance"])]
     if rows.empty or rows.iloc[0][["value", "low", "high"]].isna().any():
         return "The test has no figure from patients that it was not trained on."

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import gzip
 import json
+import zlib
 from base64 import b64encode
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from pathlier.data.layer import kind_of
 from pathlier.patients.drugs import DrugTargets
@@ -31,7 +30,7 @@ _LEAST_LISTED = 20
 
 
 def patient_data(content: ReportContent) -> dict[str, Any] | None:
-    """The samples, their patients, and their sheets as a gzipped JSON list of HTML."""
+    """The samples, their patients, and their sheets as a compressed JSON list of HTML."""
     if content.outliers is None:
         return None
     if (store := content.patients) is not None:
@@ -44,7 +43,7 @@ def patient_data(content: ReportContent) -> dict[str, Any] | None:
     view = page_templates().get_template("patient_view.html").module.view  # type: ignore[attr-defined]
     n_listed = MOST_LISTED // len(table) if len(table) * _LEAST_LISTED <= MOST_LISTED else 0
     pages = [str(view(sheet, n_listed, rest, content.run["simulated"])) for sheet in sheets]
-    packed = b64encode(gzip.compress(json.dumps(pages).encode(), 5, mtime=0)).decode()
+    packed = b64encode(zlib.compress(json.dumps(pages).encode(), 5)).decode()
     return {"samples": table["sample"].tolist(), "patients": table["patient"].tolist(), "sheets": packed}
 
 
@@ -67,7 +66,7 @@ def _sheets_from_calls(outliers: OutlierResult, samples: list[dict[Any, Any]]) -
         change=np.where(is_either, either, np.where(is_high, "high", "low")),
     )
     drugs = outliers.drug_targets
-    targets = DrugTargets.match(drugs if len(drugs) else None, pd.Index(drugs["gene"].unique()))
+    targets = DrugTargets.restored(drugs)
     calls = rank_calls(calls.drop_duplicates(["gene", "sample", "layer"]), targets, kinds)
     rows_of = calls.groupby("sample").indices
     for row in samples:

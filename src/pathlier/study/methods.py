@@ -83,8 +83,8 @@ def _run_patients(plan: Plan, earlier: Mapping[str, Any]) -> Result:
         *plan.inputs,
         ranking=earlier["outliers"].pathways if "outliers" in earlier else None,
         drug_targets=plan.drug_targets,
-        correct_depth=plan.preset != "paper",
-        common_unit=plan.preset != "paper",
+        correct_depth=options.correct_depth,
+        common_unit=options.common_copy_unit,
         **options.model_dump(include={"offsets", "directions", "caller", "alpha"}),
     )
 

@@ -64,7 +64,7 @@ class PatientView {
     document.title = place ? `${this.samples[place]} · pathlier` : this.title;
     for (const button of this.buttons) button.disabled = !place;
     if (!place) return;
-    this.unpacked ??= unpacked(this.sheets);
+    this.unpacked ??= unpacked(this.sheets).then((bytes) => JSON.parse(new TextDecoder().decode(bytes)));
     const sheets = await this.unpacked;
     if (this.picker.value !== place) return;
     this.view.innerHTML = sheets[place]; // escaped by the template
@@ -106,11 +106,6 @@ function isSameSample(wanted, known) {
   const [one, other] = [wanted.match(BARCODE), known.match(BARCODE)];
   if (!one || !other || one[1] !== other[1]) return false;
   return other[2] ? wanted.startsWith(known) || known.startsWith(wanted) : !one[2]?.startsWith("-1");
-}
-
-async function unpacked(text) {
-  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
 if (pageData.patients) new PatientView(document.querySelector("#patients"), pageData.patients);
