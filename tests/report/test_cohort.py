@@ -29,7 +29,7 @@ def test_an_external_cohort_is_accounted_for():
 
 
 def test_the_page_counts_each_reason():
-    counts = [(loss.count, loss.scope) for loss in cohort_section(lossy_study())["losses"]]
+    counts = [(loss.amount, loss.scope) for loss in cohort_section(lossy_study())["losses"]]
     assert {
         ("6 samples", ""),
         ("40 features", "outliers only"),

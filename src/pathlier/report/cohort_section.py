@@ -19,7 +19,7 @@ _CHANGES = ("converted", "dropped", "warning")
 class Loss(NamedTuple):
     """Samples or features that share a reason for being left out."""
 
-    count: str
+    amount: str
     scope: str
     reason: str
     examples: str

@@ -118,9 +118,7 @@ class Evidence:
             "one_sample": "one patient",
         }
         marks += [
-            (text, "amber")
-            for key, text in remarks.items()
-            if row.is_deregulated and _is_so(row.outliers, key)
+            (text, "amber") for key, text in remarks.items() if row.is_deregulated and row.outliers[key]
         ]
         for check in row.replication:
             marks.append((f"{check['verdict']} in {check['cohort']}", _VERDICT_TAGS[check["verdict"]]))
@@ -157,7 +155,7 @@ class Evidence:
     def _outlier_text(self, row: PathwayRow) -> str:
         found = row.outliers
         if not is_tested(found):
-            return _not_tested(found.get("not_tested"))
+            return _not_tested(found["not_tested"])
         effect, genes = self.effect(row), self.genes(row)
         return sentences(
             _standing(found, self._rules["outliers"], "It goes with the outcome"),
@@ -167,9 +165,9 @@ class Evidence:
             and f"Its {score_name(row)} has {_an(self.effect_name)} of {self.effect_text(effect)}.",
             bool(genes) and f"Its leading genes are {joined(genes)}.",
             self._shares(row),
-            _is_so(found, "layers_disagree") and self._disagreement(found),
-            _is_so(found, "both_ways") and "It is a finding in both directions.",
-            _is_so(found, "one_sample")
+            found["layers_disagree"] and self._disagreement(found),
+            len(row.found_as) > 1 and f"It is a finding in several directions: {joined(row.found_as)}.",
+            found["one_sample"]
             and f"One patient (sample {found['top_sample']}) makes most of the difference.",
         )
 
@@ -182,7 +180,7 @@ class Evidence:
         return f"{hit} and {percent(found['controls_hit'])} of {controls}: {rates}."
 
     def _shift(self, row: PathwayRow) -> str:
-        shift, layers = row.outliers.get("shift", math.nan), self._driver_layers(row)
+        shift, layers = row.outliers["shift"], self._driver_layers(row)
         if math.isnan(shift) or not layers or row.direction == "mixed":
             return ""
         return f"Their mean change in {value_label(layers[0], self._kinds[layers[0]])} is {shift:+.2g}."
@@ -191,7 +189,7 @@ class Evidence:
         layers = self._driver_layers(row)
         if len(self._layer_facts) == 1 or not layers:
             return ""
-        shares = {name: row.outliers.get(f"share_{name}", math.nan) for name in layers}
+        shares = {name: row.outliers[f"share_{name}"] for name in layers}
         parts = (
             sentences(layer_label(name), share > 0 and f"({percent(share)})")
             for name, share in shares.items()
@@ -208,7 +206,7 @@ class Evidence:
 
     def _graph_text(self, found: Row) -> str:
         if not found["tested"]:
-            return _not_tested(found.get("reason"))
+            return _not_tested(found["reason"])
         assert self.content.graph is not None
         measure, name = self.outcome["measure"], measure_name(self.outcome)
         alone = {layer: found[f"{measure}_{layer}"] for layer in self.content.graph.facts["layers"]}
@@ -224,8 +222,9 @@ class Evidence:
 
     def _replication_text(self, check: Row) -> str:
         effect = Estimate.of(check, "effect")
-        finding = "deregulation" if check["analysis"] == "outliers" else "prediction"
-        figures = check["reason"]
+        finding = check["direction"] if check["analysis"] == "outliers" else "prediction"
+        finding = finding.replace("mixed", "two-way movement")
+        figures = check["reason"].rstrip(".")
         if effect.is_known:
             figures = (
                 f"{measure_name(self.outcome)} {effect.text()}, {p_equals('adjusted p', check['p_adjusted'])}"
@@ -253,7 +252,7 @@ def _standing(found: Row, rule: Rule, beats_chance: str) -> str:
         for name, value in (
             ("Bonferroni p", found.get("p_bonferroni", math.nan) if rule == "paper" else math.nan),
             ("permutation-adjusted p" if rule == "paper" else "adjusted p", p),
-            (f"against {rivals}, {specific[0]}", found.get(specific, math.nan)),
+            (f"against {rivals}, {specific[0]}", found[specific]),
         )
         if not math.isnan(value)
     ]
@@ -271,13 +270,8 @@ def _standing(found: Row, rule: Rule, beats_chance: str) -> str:
     return f"{beats_chance}, but not clearly more than random genes do{figures}."
 
 
-def _not_tested(reason: object) -> str:
-    return f"It was not tested: {reason if isinstance(reason, str) and reason else 'too few measured genes'}."
-
-
-def _is_so(found: Row, column: str) -> bool:
-    """A column that an older folder lacks, or has empty, counts as false."""
-    return found.get(column) is True
+def _not_tested(reason: str) -> str:
+    return f"It was not tested: {reason.rstrip('.') or 'too few measured genes'}."
 
 
 def _listed(names: object) -> list[str]:

@@ -48,7 +48,7 @@ class RankedList(NamedTuple):
 def ranked_list(content: ReportContent, rows: list[PathwayRow]) -> RankedList:
     evidence = Evidence(content)
     findings = [row for row in rows if row.is_finding and row.leader is None]
-    shown = findings[:_MOST_FINDINGS] or [row for row in rows if row.is_tested][:_NEAREST_MISSES]
+    shown = findings[:_MOST_FINDINGS] or _nearest_misses(content, rows)
     folded = Counter(row.leader for row in rows)
     effects = [evidence.effect(row) for row in shown]
     origin, place = _axis(effects, is_ratio=evidence.has_hazards)
@@ -97,6 +97,13 @@ def further_notes(content: ReportContent) -> list[str]:
     """The warnings of the design and of the analyses, less those that the page gives in its own words."""
     notes = [note for section in sections_of(content).values() for note in section.untold_notes()]
     return list(dict.fromkeys(note for note in (*content.cohort.notes, *notes) if note.severity == "warning"))
+
+
+def _nearest_misses(content: ReportContent, rows: list[PathwayRow]) -> list[PathwayRow]:
+    tested = [row for row in rows if row.is_tested]
+    return (tested if "paper" in _rules(content) else sorted(tested, key=lambda row: row.shortfall))[
+        :_NEAREST_MISSES
+    ]
 
 
 def _rules(content: ReportContent) -> set[str]:

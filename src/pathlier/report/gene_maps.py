@@ -70,10 +70,10 @@ def _leading_cells(
     outliers: OutlierResult, rows: list[PathwayRow], genes: pd.Index, layers: list[str]
 ) -> list[Ints]:
     """For each row, the genes and layers that hold most of its evidence, as `gene * layers + layer`."""
-    codes = genes.get_indexer(outliers.members["gene"])
+    codes = genes.get_indexer(pd.Index(outliers.members["gene"]))
     members = {name: codes[at] for name, at in outliers.members.groupby("pathway").indices.items()}
     strengths: dict[tuple[str, str, bool], Floats] = {}
-    leading = []
+    leading: list[Ints] = []
     for row in rows:
         if not row.direction:
             leading.append(np.empty(0, np.intp))
@@ -82,7 +82,7 @@ def _leading_cells(
         if key not in strengths:
             strengths[key] = _strengths(outliers, genes, *key)
         own = members[row.pathway][members[row.pathway] >= 0]
-        shares = np.nan_to_num([row.outliers.get(f"share_{name}", 1.0) for name in layers], nan=1.0)
+        shares = np.nan_to_num([row.outliers[f"share_{name}"] for name in layers], nan=1.0)
         strength = strengths[key][own] * (shares + 0.01)
         # The genes that the text names come first, each in its strongest layer.
         drivers = np.flatnonzero(
@@ -106,7 +106,7 @@ def _strengths(
     table = table.set_index("gene").reindex(genes)
     columns = []
     for name, layer in outliers.facts["layers"].items():
-        z, sign = table.get(f"z_{name}", pd.Series()), layer_sign(layer["direction"], direction)
+        z, sign = table[f"z_{name}"], layer_sign(layer["direction"], direction)
         if by_calls or z.isna().all():
             columns.append(table[f"count_{name}"].where(table[f"count_{name}"] > 0))
         else:
@@ -124,14 +124,14 @@ def _samples_by_outcome(content: ReportContent) -> Ints:
 def _cells(
     content: ReportContent, outliers: OutlierResult, layer: str, genes: pd.Index, samples: pd.Index
 ) -> Array:
-    if getattr(content, "patients", None) is None:
+    if content.patients is None:
         is_measured = content.cohort.samples.set_index("sample").loc[samples, f"has_{layer}"]
         z = np.tile(np.where(is_measured, 0, np.nan), (len(genes), 1))
     else:
         z = np.asarray(content.patients.z_scores(layer, genes, samples))
     cells: Array = np.nan_to_num(z.clip(-_MOST_Z, _MOST_Z).round() + _MOST_Z, nan=_NO_VALUE).astype(np.uint8)
     calls = outliers.calls[outliers.calls["layer"] == layer]
-    rows, columns = genes.get_indexer(calls["gene"]), samples.get_indexer(calls["sample"])
+    rows, columns = genes.get_indexer(pd.Index(calls["gene"])), samples.get_indexer(pd.Index(calls["sample"]))
     is_shown = (rows >= 0) & (columns >= 0)
     cells[rows[is_shown], columns[is_shown]] |= _CALLED
     return cells
@@ -146,7 +146,7 @@ def _caption(content: ReportContent, outliers: OutlierResult, shown: int) -> str
         + (", in order of follow-up time." if "time" in samples else "."),
         shown < len(samples) and f"Of the {len(samples):,} samples, {shown:,} evenly spaced ones are shown.",
         "This result folder keeps calls but no values."
-        if getattr(content, "patients", None) is None
+        if content.patients is None
         else "Colours are z-scores against the reference samples.",
         len(outliers.facts["cases"]) < len(samples) and "Outliers are called in cases only.",
     )

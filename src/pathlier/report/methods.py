@@ -33,7 +33,7 @@ def methods_text(content: ReportContent) -> Methods:
         sentences(_preparation(content, notes), _software(content, cite)),
         *(section.methods(cite) for section in sections),
     ]
-    return Methods(paragraphs, cite.references())
+    return Methods([each for each in paragraphs if each], cite.references())
 
 
 def _samples(content: ReportContent) -> str:

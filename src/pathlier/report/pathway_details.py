@@ -72,5 +72,5 @@ def pathway_data(content: ReportContent, rows: list[PathwayRow]) -> PathwayData:
 def _members(content: ReportContent) -> pd.DataFrame:
     if content.outliers is not None:
         return content.outliers.members
-    sets = {} if getattr(content, "patients", None) is None else content.patients.gene_sets
+    sets = {} if content.patients is None else content.patients.gene_sets
     return pd.DataFrame([(name, gene) for name in sets for gene in sets[name]], columns=["pathway", "gene"])

@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
+from pathlier.plots.selection import follows_paper
 from pathlier.report.content import ReportContent
+
+if TYPE_CHECKING:
+    from pathlier.outliers.result import OutlierResult
 
 Row: TypeAlias = Mapping[Hashable, Any]
 
 
 @dataclass(eq=False)
 class PathwayRow:
-    """A pathway, for one class, in its strongest direction or in another in which it is a finding.
+    """A pathway, for one class, in its strongest direction.
 
     Attributes:
         target: The class, or "" where the outcome has none.
         outliers, graph: Its rows of those results' `pathways`, or empty where the analysis did not run.
+        position: That of its row in the outliers' table.
+        found_as: Every direction in which the pathway is an outlier finding.
         predicts: Whether graph learning found it. Only the row of its strongest direction says so.
         leader: The stronger finding that it is folded under.
         replication: Its rows of the checks in external cohorts.
@@ -30,6 +37,8 @@ class PathwayRow:
     target: str
     outliers: Row = field(default_factory=dict)
     graph: Row = field(default_factory=dict)
+    position: int = -1
+    found_as: list[str] = field(default_factory=list)
     predicts: bool = False
     leader: PathwayRow | None = None
     replication: list[Row] = field(default_factory=list)
@@ -47,6 +56,12 @@ class PathwayRow:
         return self.is_deregulated or self.predicts
 
     @property
+    def shortfall(self) -> tuple[float, float]:
+        """How far it is from being a finding of either analysis: its worse test, then its adjusted p."""
+        tests = [(each["p_adjusted"], each["q_specific"]) for each in (self.outliers, self.graph) if each]
+        return min(((max(p, q), p) for p, q in tests if not math.isnan(p)), default=(math.inf, math.inf))
+
+    @property
     def is_tested(self) -> bool:
         return is_tested(self.outliers) or bool(self.graph.get("tested"))
 
@@ -57,14 +72,8 @@ def is_tested(outlier_row: Row) -> bool:
 
 def pathway_rows(content: ReportContent) -> list[PathwayRow]:
     """The distinct findings, then those folded under them, then the rest. Each part is best first."""
-    rows: list[PathwayRow] = []
-    strongest: dict[tuple[str, str], PathwayRow] = {}
-    if content.outliers is not None:
-        table = content.outliers.pathways
-        is_repeat = table.duplicated([name for name in ("pathway", "class") if name in table])
-        for record in records(table[table["significant"] | ~is_repeat]):
-            rows.append(PathwayRow(*_key(record), outliers=record))
-            strongest.setdefault(_key(record), rows[-1])
+    rows = [] if content.outliers is None else _outlier_rows(content.outliers)
+    strongest = {(row.pathway, row.target): row for row in reversed(rows)}
     predicting = []
     for record in [] if content.graph is None else records(content.graph.pathways):
         if _key(record) not in strongest:
@@ -74,8 +83,15 @@ def pathway_rows(content: ReportContent) -> list[PathwayRow]:
         predicting += [row] if row.predicts else []
     for row in rows:
         row.graph = strongest[row.pathway, row.target].graph
-    _fold(rows)
-    _add_replication(rows, content)
+    finding = _finding_finder(rows)
+    # What graph learning found stands on its own.
+    for row in (row for row in rows if row.is_deregulated and not row.predicts):
+        leader = finding(row.outliers["group"], row.target, row.direction)
+        if leader is not None and leader.pathway != row.pathway:
+            row.leader = leader.leader or leader
+    for check in [] if content.replication is None else records(content.replication.findings):
+        if checked := finding(*_key(check), check["direction"]):
+            checked.replication.append(check)
     leading = [row for row in rows if row.is_deregulated and row.leader is None]
     places = [*_places_by_class(leading), *_places_by_class(predicting)]
     ranked = [row for _, row in sorted(places, key=lambda each: each[0])]
@@ -92,25 +108,32 @@ def _key(record: Row) -> tuple[str, str]:
     return record["pathway"], record.get("class", "")
 
 
-def _fold(rows: list[PathwayRow]) -> None:
-    """A group's leader comes first in the table. What graph learning found stands on its own."""
-    leaders: dict[tuple[str, str, str], PathwayRow] = {}
-    for row in (row for row in rows if row.is_deregulated):
-        group = row.outliers["group"] or row.pathway
-        if group == row.pathway:
-            leaders[group, row.target, row.direction] = row
-            leaders.setdefault((group, row.target, ""), row)
-        elif not row.predicts:
-            row.leader = leaders.get((group, row.target, row.direction), leaders.get((group, row.target, "")))
+def _outlier_rows(outliers: OutlierResult) -> list[PathwayRow]:
+    """A pathway's first finding, or else its row with the least p. One found both ways keeps both."""
+    table = outliers.pathways
+    keys = [name for name in ("pathway", "class") if name in table]
+    chance = table["p_bonferroni" if follows_paper(outliers) else "p_adjusted"].mask(table["significant"], -1)
+    is_repeat = table.loc[chance.sort_values(kind="stable").index].duplicated(keys).sort_index()
+    is_signed = table["significant"] & (table["direction"] != "mixed")
+    is_both = is_signed & (is_signed.groupby([table[key] for key in keys]).transform("sum") > 1)
+    directions = defaultdict[tuple[str, str], list[str]](list)
+    for record in records(table.loc[table["significant"], [*keys, "direction"]]):
+        directions[_key(record)].append(record["direction"])
+    kept = table[~is_repeat | is_both]
+    return [
+        PathwayRow(*_key(record), outliers=record, position=position, found_as=directions[_key(record)])
+        for position, record in zip(kept.index, records(kept), strict=True)
+    ]
 
 
-def _add_replication(rows: list[PathwayRow], content: ReportContent) -> None:
-    by_name = {(row.pathway, row.target, row.direction): row for row in rows if row.is_deregulated}
-    by_name |= {(row.pathway, row.target, ""): row for row in rows if row.predicts}
-    for check in [] if content.replication is None else records(content.replication.findings):
-        by_name[
-            *_key(check), check["direction"] if check["analysis"] == "outliers" else ""
-        ].replication.append(check)
+def _finding_finder(rows: list[PathwayRow]) -> Callable[[str, str, str], PathwayRow | None]:
+    """Gives the row of a pathway and class in a direction, or else their first."""
+    findings = [row for row in reversed(rows) if row.is_finding]
+    exact = {(row.pathway, row.target, row.direction): row for row in findings}
+    first = {(row.pathway, row.target): row for row in findings}
+    return lambda pathway, target, direction: exact.get(
+        (pathway, target, direction), first.get((pathway, target))
+    )
 
 
 def _places_by_class(rows: Iterable[PathwayRow]) -> Iterable[tuple[int, PathwayRow]]:

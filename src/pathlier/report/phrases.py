@@ -74,5 +74,4 @@ def measure_name(outcome: OutcomeFacts) -> str:
 def rule_of(content: ReportContent, result: Result) -> Rule:
     if follows_paper(result):
         return "paper"
-    is_old = content.run["analysed_at_version"] == 1 or "q_specific" not in result.tables()["pathways"]
-    return "version_1" if is_old else "decoys"
+    return "version_1" if content.run["analysed_at_version"] == 1 else "decoys"

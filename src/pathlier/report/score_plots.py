@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pathlier.data.arrays import Array, Floats
 from pathlier.plots.groups import outcome_groups
@@ -69,5 +70,15 @@ def packed_scores(content: ReportContent, rows: list[PathwayRow]) -> PackedScore
 
 
 def _scores(content: ReportContent, rows: list[PathwayRow]) -> Floats:
-    """Rows x the study's samples."""
-    return np.full((len(rows), len(content.cohort.samples)), np.nan)
+    """Rows x the study's samples: the score behind each row's effect, or else the pathway's overall score."""
+    samples, outliers = pd.Index(content.cohort.samples["sample"]), content.outliers
+    scores = np.full((len(rows), len(samples)), np.nan)
+    if outliers is not None and outliers.row_scores:
+        tested = np.flatnonzero([bool(row.direction) for row in rows])
+        stored = outliers.row_scores["scores"][[rows[place].position for place in tested]]
+        scores[np.ix_(tested, samples.get_indexer(pd.Index(outliers.samples["sample"])))] = stored
+    elif outliers is None and content.scores is not None:
+        scores = (
+            content.scores.table.reindex(samples, columns=[row.pathway for row in rows]).to_numpy(float).T
+        )
+    return scores

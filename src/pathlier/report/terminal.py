@@ -6,14 +6,13 @@ from pathlier.plots.wording import printable
 from pathlier.report.content import ReportContent
 from pathlier.report.findings import Listed, answers, cautions, ranked_list
 from pathlier.report.pathway_rows import pathway_rows
-from pathlier.report.phrases import capitalised
 
 _MOST_LINES = 5
 _WIDTH = 120
 
 
 def headlines(content: ReportContent) -> list[str]:
-    lines = [capitalised(content.cohort.outcome["title"])]
+    lines = [content.cohort.outcome["title"]]
     if rows := pathway_rows(content):
         ranked = ranked_list(content, rows)
         shown = ranked.lines[:_MOST_LINES]

@@ -7,10 +7,12 @@ from pathlier.report.sections.base import Section
 from pathlier.report.sections.biomarker import BiomarkerSection
 from pathlier.report.sections.graph import GraphSection
 from pathlier.report.sections.outliers import OutlierSection
+from pathlier.report.sections.replication import ReplicationSection
 
 SECTIONS: dict[str, type[Section[Any]]] = {
     "outliers": OutlierSection,
     "graph": GraphSection,
+    "replication": ReplicationSection,
     "biomarker": BiomarkerSection,
 }
 

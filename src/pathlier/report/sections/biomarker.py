@@ -25,7 +25,6 @@ _CUTOFFS = {
     "midpoint": "midway between the two groups' mean votes in the training samples",
     "trained": "the cut-off with the best balanced accuracy in the training samples",
     "median": "the median of the training samples' votes",
-    "auto": "a majority or, where the training votes were lopsided, midway between the groups' means",
 }
 
 
@@ -67,16 +66,18 @@ class BiomarkerSection(Section["BiomarkerResult"]):
             if options["validation"] == "half"
             else "afresh within each training fold"
         )
-        limited_by = facts.get("limited_by") or sets.loc[sets["kind"] == "external", "set"].tolist()
         return sentences(
             f"A k-top-scoring-pairs test {cite('tan', 'ochs')} was built from",
             f"{counted(facts['candidates'], facts['level'])} of {self.source}.",
-            bool(limited_by)
-            and f"The search was limited to the {facts['level']}s that {joined(limited_by)} also measured.",
-            facts.get("has_platform") and "It was limited to the features of the intended platform.",
+            bool(facts["limited_by"])
+            and f"The search was limited to the {facts['level']}s that "
+            f"{joined(facts['limited_by'])} also measured.",
+            facts["low_count_genes"] > 0
+            and f"It left out {counted(facts['low_count_genes'], 'gene')} with low counts.",
+            facts["has_platform"] and "It was limited to the features of the intended platform.",
             f"All pairs of the {facts['preselected']:,} most associated "
             f"with the outcome were searched exactly."
-            if facts.get("preselected")
+            if facts["preselected"]
             else "All their pairs were searched exactly.",
             f"The test has {self._pairs}. {self._calling()}",
             "Tied values counted as half a vote."
@@ -87,6 +88,9 @@ class BiomarkerSection(Section["BiomarkerResult"]):
             + f", with the pairs and every other choice from the data made {where}.",
             facts["pathway_source"] == "named" and "The pathway was named in advance of the search.",
             self.p_value_method,
+            bool(self.outcome["adjust"])
+            and f"Its {measure_name(self.outcome)} is that of the score "
+            f"less its linear fit on the covariates.",
             facts["strata"]
             and f"All figures but the counts compare samples within strata of {facts['strata']}.",
             len(others) > 0 and f"The test was also applied, unchanged, to {joined(others['set'])}.",
@@ -114,7 +118,9 @@ class BiomarkerSection(Section["BiomarkerResult"]):
 
     @property
     def p_value_method(self) -> str:
-        if self.outcome["kind"] != "two_groups" or self.result.options["validation"] == "half":
+        if self.outcome["measure"] != "auc":
+            return "P-values follow from the concordance's interval."
+        if self.result.options["validation"] == "half":
             return ""
         return (
             "The cross-validated p-value is not plain Fisher's: each patient counted as two "
@@ -125,17 +131,21 @@ class BiomarkerSection(Section["BiomarkerResult"]):
     def points_needed(self) -> float:
         """The least total that a sample can have and that exceeds the cut-off."""
         step = 0.5 if (self.result.pairs["tie_vote"] == 0.5).any() else 1.0
-        return (math.floor(float(self.result.facts["cutoff"]) / step) + 1) * step
+        return (math.floor((self.result.facts["cutoff"] or 0) / step) + 1) * step
 
     def steps(self) -> list[str]:
         facts, pairs = self.result.facts, self.result.pairs
         ties, features = set(pairs["tie_vote"]), len({*pairs["first"], *pairs["second"]})
         equal = _TIE_POINTS[ties.pop()] if len(ties) == 1 else "the points in the table"
-        unit = f", as {facts['unit']}" if facts.get("unit") else ""
+        unit = f", as {facts['unit']}" if facts["unit"] else ""
         if facts["cutoff"] is None:
+            rules = zip(pairs["class"].unique(), self.result.model.record.rules, strict=True)
+            scores = "; ".join(
+                f"{name}, (points - {rule.cutoff:.4g}) / {len(rule.pairs)}" for name, rule in rules
+            )
             call = (
-                f"Add up each class's points, and call the sample's "
-                f"{self.outcome['label']} the class with most."
+                f"Score each class by its own rules: {scores}. The sample's "
+                f"{self.outcome['label']} is the highest."
             )
         else:
             high, low = self.call_names
@@ -165,11 +175,11 @@ class BiomarkerSection(Section["BiomarkerResult"]):
         return performance_grid(table, {name: self._set_heading(name) for name in sets})
 
     def confusion(self) -> dict[str, Grid]:
-        return confusion_grids(getattr(self.result, "confusion", pd.DataFrame()), self.result.performance)
+        return confusion_grids(self.result.confusion, self.result.performance)
 
     def alternatives(self) -> Grid | None:
         """The default test beside the best pathway's own and the smallest, in each held-out set."""
-        facts, others = self.result.facts, getattr(self.result, "alternatives", pd.DataFrame())
+        facts, others = self.result.facts, self.result.alternatives
         if others.empty:
             return None
         tests = {f"This test: {self._pairs}": self.result.performance}
@@ -231,6 +241,9 @@ class BiomarkerSection(Section["BiomarkerResult"]):
     def _calling(self) -> str:
         facts = self.result.facts
         if facts["cutoff"] is None:
-            return "It calls the class with most votes."
-        rule = _CUTOFFS[facts.get("cutoff_rule") or self.result.options["cutoff"]]
+            return (
+                "It calls the class whose votes lie furthest above its own "
+                "cut-off, which was set in training."
+            )
+        rule = _CUTOFFS[facts["cutoff_rule"]]
         return f"It calls “{self.call_names[0]}” at {self.points_needed:g} or more votes, which is {rule}."

@@ -76,7 +76,12 @@ class GraphSection(PathwayTestSection["GraphResult"]):
             and "Intervals for the gain of integration over the best layer allow for the overlap between "
             "splits and for the choice of that layer.",
             len(graph.combined) > 0
-            and "One further model combined all pathways, with weights learned within each training set.",
+            and "One further model, learned within each training set, was a weighted vote of all pathways"
+            + (
+                "."
+                if self.content.run["analysed_at_version"] == 1
+                else " with a ridge regression on their genes."
+            ),
             "added" in graph.combined
             and "The covariates alone were compared with the covariates and "
             "that model, in the same test patients.",
@@ -84,12 +89,13 @@ class GraphSection(PathwayTestSection["GraphResult"]):
 
     def _any_genes(self) -> str:
         """Such as "Any 200 genes predict ER status, AUC 0.94", where they do."""
-        predicted = [each for each in self.result.facts.get("random_genes", []) if each["predicts"]]
+        predicted = [each for each in self.result.facts["random_genes"] if each["predicts"]]
         if not predicted or self.rule == "paper":
             return ""
         name, opening = measure_name(self.outcome), f"Any {predicted[0]['n_genes']:,} genes predict"
         if len(self.outcome["targets"]) == 1:
-            return f"{opening} {self.outcome['label']}, {name} {auc_text(predicted[0]['value'])}"
+            subject = "survival" if self.outcome["kind"] == "survival" else self.outcome["label"]
+            return f"{opening} {subject}, {name} {auc_text(predicted[0]['value'])}"
         classes = (f"{each['target']} ({name} {auc_text(each['value'])})" for each in predicted)
         return f"{opening} {joined(classes)}"
 

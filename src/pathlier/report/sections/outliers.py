@@ -30,9 +30,7 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
             "sets. Broad biology looks like this, and so does a batch effect."
         )
         yield answer._replace(text=sentences(answer.text, broad))
-        if hasattr(self.result, "loci") and (
-            loci := records(self.result.loci[self.result.loci["significant"].astype(bool)])
-        ):
+        if loci := records(self.result.loci[self.result.loci["significant"]]):
             names = [
                 f"{'more' if locus['direction'] == 'activation' else 'fewer'} copies of {locus['locus']}"
                 + (f" ({locus['class']})" if "class" in locus else "")
@@ -135,9 +133,9 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
                 f"and the mean shift. {adjusted}"
             )
         return sentences(
-            f"Unlike in that paper, {tested[0].lower()}{tested[1:]} was tested by each sample's burden of "
-            "outliers, called without the outcome, by the mean shift of its genes, and by how far its genes "
-            "moved in one direction or in both.",
+            f"Unlike in that paper, {tested[0].lower()}{tested[1:]} was tested for a burden of outliers in "
+            "differing genes, called without the outcome; for a shift of its genes together; for a few genes "
+            "that moved far; and for genes that moved both ways, by their moderated t statistics.",
             adjusted,
             "A pathway was reported when its adjusted p-value was at most "
             "0.05, and so was its false discovery "

@@ -1,0 +1,44 @@
+"""The findings' test in external cohorts, in the report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from pathlier.plots.wording import counted, joined
+from pathlier.report.references import Citations
+from pathlier.report.sections.base import Answer, Section
+
+if TYPE_CHECKING:
+    from pathlier.combine.result import Replication  # noqa: F401  (named in the base class)
+
+_VERDICTS = ("replicated", "contradicted", "undecided")
+
+
+class ReplicationSection(Section["Replication"]):
+    def answers(self) -> Iterator[Answer]:
+        for cohort, rows in self.result.findings.groupby("cohort", sort=False):
+            counts = rows["verdict"].value_counts()
+            parts = joined(f"{counts[name]:,} {name}" for name in _VERDICTS if name in counts)
+            verdict = f"In {cohort}, of {counted(len(rows), 'finding')} tested again: {parts}."
+            yield Answer(
+                "Replication", verdict, is_positive="replicated" in counts and "contradicted" not in counts
+            )
+
+    def terms(self) -> dict[str, str]:
+        return {
+            "Replicated": "In the external cohort too, it beats both chance and random genes.",
+            "Contradicted": "There, only the opposite direction does.",
+            "Undecided": "Neither. The external cohort may be too small, or lack its genes.",
+        }
+
+    def methods(self, cite: Citations) -> str:
+        if self.result.findings.empty:
+            return ""
+        return (
+            f"Each finding was tested again in "
+            f"{joined(self.result.findings['cohort'].unique())}, with Holm's "
+            "adjustment over the findings alone. It counted as replicated if it passed there and beat random "
+            "gene sets at a false discovery rate of 5%, and as "
+            "contradicted if only the opposite direction did."
+        )
