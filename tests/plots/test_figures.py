@@ -2,6 +2,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from io import BytesIO
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -42,9 +43,9 @@ def test_the_layout_check_sees_faults():
     assert layout_faults(figure) == ["cut off", ("one", "two")]
 
 
-def test_the_report_uses_every_public_figure():
-    used = {plan.draw.func.__name__ for plan in planned_figures(planted_study())}
-    assert used <= set(plots.__all__)
+def test_every_public_figure_is_documented():
+    page = (Path(__file__).parents[2] / "docs" / "figures.md").read_text(encoding="utf-8")
+    assert [name for name in plots.__all__ if f"`{name}(" not in page] == []
 
 
 def test_a_long_name_is_cut_in_the_middle():
@@ -235,3 +236,18 @@ def test_each_overlap_stands_inside_its_own_circles():
 def test_a_figure_that_cannot_be_drawn_says_why(draw, message):
     with pytest.raises(InputError, match=message):
         draw(planted_study())
+
+
+def test_a_study_draws_from_what_it_keeps_as_from_its_inputs():
+    cohort, contrast, sets = inputs()
+    given, kept = (
+        plots.pathway_heatmap(*source, sets["SET 9"], "methylation").axes[3].images[0].get_array()
+        for source in ((cohort, contrast), planted_study().figure_inputs())
+    )
+    assert np.array_equal(given, kept)
+
+
+def test_a_study_without_its_patients_draws_no_ones_values():
+    drawn = set(replace(planted_study(), patients=None).figures())
+    assert {"pathway_overview", "outlier_map"} <= drawn
+    assert not drawn & {"pathway_heatmap", "gene_profile", "sample_overview", "caller_top_genes"}

@@ -4,7 +4,6 @@ import zlib
 from base64 import b64decode
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from PIL import Image
 
@@ -13,7 +12,7 @@ from pathlier.report import page
 from pathlier.report.cohort_summary import summarise_cohort
 from pathlier.report.figure_list import planned_figures
 from pathlier.report.page import write_report
-from tests.report.studies import QUICK, empty_study, inputs, planted_study, ragged_study
+from tests.report.studies import QUICK, empty_study, inputs, ragged_study
 
 
 @pytest.fixture
@@ -91,17 +90,3 @@ def test_simulated_data_is_labelled_on_the_page_and_in_the_figure_files(tmp_path
         write_report(replace(empty_study(), run=empty_study().run | {"simulated": simulated}), tmp_path)
         for file in ("report.html", "figures/biomarker_roc.svg"):
             assert ("Simulated data" in (tmp_path / file).read_text("utf-8")) == simulated
-
-
-def test_the_summary_keeps_just_what_the_figures_need():
-    (cohort, contrast, sets), summary = inputs(), planted_study().cohort
-    subject = summary.facts["heatmap"]
-    whole, excerpt = (
-        plots.pathway_heatmap(*source, sets[subject["pathway"]], subject["layer"])
-        .axes[3]
-        .images[0]
-        .get_array()
-        for source in ((cohort, contrast), planted_study().figure_inputs())
-    )
-    assert np.array_equal(whole, excerpt)
-    assert len(summary.features) < 50

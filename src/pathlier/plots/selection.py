@@ -78,7 +78,7 @@ def rows_of(table: pd.DataFrame, row: pd.Series) -> pd.DataFrame:
 
 def leading_rows(pathways: pd.DataFrame) -> pd.DataFrame:
     """The tested outlier rows, with each group of overlapping findings shown by its best member."""
-    tested = pathways[pathways["p_wilcoxon"].notna()]
+    tested = pathways[pathways["evidence"] != ""]
     return tested[(tested["group"] == "") | (tested["group"] == tested["pathway"])]
 
 

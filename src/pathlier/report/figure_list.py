@@ -90,7 +90,8 @@ def _caller_figures(content: ReportContent, inputs: FigureInputs) -> Iterator[Pl
         )
         draw = partial(plots.caller_overlap, comparison)
         yield Planned("caller_overlap", "callers", draw, "Overlap of callers", caption)
-        if comparison.summary.loc[comparison.summary["direction"] == direction, "max_count"].any():
+        has_calls = comparison.summary.loc[comparison.summary["direction"] == direction, "max_count"].any()
+        if has_calls and len(inputs.cohort.genes):
             caption = "Without offsets, changes too small to matter can count as outliers."
             draw = partial(plots.caller_top_genes, comparison, *inputs[:2], direction=direction)
             yield Planned("caller_top_genes", "callers", draw, "Each caller's top gene", caption)

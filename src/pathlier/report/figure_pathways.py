@@ -50,7 +50,7 @@ def pathway_figures(content: ReportContent, wanted: str) -> dict[str, list[Plann
         )
     name = find_pathway(wanted, leading.pathways["pathway"].unique().tolist())
     rows = leading.pathways[leading.pathways["pathway"] == name]
-    if rows["p_wilcoxon" if content.outliers else content.cohort.facts["outcome"]["measure"]].isna().all():
+    if not (rows["evidence"] != "" if content.outliers else rows["tested"]).any():
         raise InputError(f"{name!r} was not tested, since too few of its genes are measured. Choose another.")
     inputs, figures = figure_inputs(content), {}
     for place, row in rows[rows["significant"] | (rows.index == rows.index[0])].iterrows():
@@ -91,7 +91,7 @@ def _figures(
     if content.outliers is not None and outlier_row is not None:
         figures += _outlier_figures(content, content.outliers, inputs, outlier_row)
     elif graph_row is not None:
-        if (scores := getattr(content, "scores", None)) is not None and graph_row["pathway"] in scores.table:
+        if (scores := content.scores) is not None and graph_row["pathway"] in scores.table:
             figures.append(_score(content, inputs, scores.table[graph_row["pathway"]], "Pathway score"))
         figures += _heatmap(inputs, graph_row["pathway"], graph_row["best_layer"])
     if content.graph is not None and graph_row is not None:
@@ -107,7 +107,7 @@ def _standing(result: OutlierResult | GraphResult, row: pd.Series) -> str:
 def _score(
     content: ReportContent, inputs: FigureInputs, scores: pd.Series, name: str, more: str = ""
 ) -> Planned:
-    outcome = content.cohort.facts["outcome"]
+    outcome = content.cohort.outcome
     caption = _SCORES.get(outcome["kind"], "Each sample's score for the pathway.")
     if others := [*outcome["adjust"], *outcome["strata"]]:
         caption += f" Unlike the test, the picture does not allow for {joined(others)}."
@@ -120,7 +120,7 @@ def _outlier_figures(
 ) -> Iterator[Planned]:
     pathway, direction, standing = row["pathway"], row["direction"], _standing(outliers, row)
     subject = {"pathway": pathway, "direction": direction, "subtype": row.get("class")}
-    is_scored = len(getattr(outliers, "row_scores", ())) > 0
+    is_scored = bool(outliers.row_scores)
     if is_scored:
         scores = outliers.sample_scores(pathway, direction, row.get("class")).set_index("sample")["score"]
         yield _score(content, inputs, scores.rename(pathway), f"{direction.capitalize()} score", standing)
@@ -160,7 +160,7 @@ def _outlier_figures(
 def _leading_gene(content: ReportContent, inputs: FigureInputs, row: pd.Series) -> str:
     if inputs.is_whole:
         return str(row["driver_genes"]).split(", ")[0]
-    stored = content.cohort.facts["gene"]
+    stored = content.cohort.facts.get("gene")
     return stored["gene"] if stored and row.name == 0 else ""
 
 
