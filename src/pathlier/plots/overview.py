@@ -14,7 +14,7 @@ from pathlier.plots.cells import DIVERGING, draw_cells
 from pathlier.plots.forest import NUMBERS_WIDTH, draw_intervals, row_labels
 from pathlier.plots.keys import colour_bar, legend_height, marker_key
 from pathlier.plots.palette import ACCENT, INK, MUTED
-from pathlier.plots.selection import follows_paper, leading_rows
+from pathlier.plots.selection import follows_paper
 from pathlier.plots.text import SMALL, fit, widest
 from pathlier.plots.wording import ARROWS, measure_label, pathway_labels, sentence_case
 
@@ -78,7 +78,7 @@ def class_heatmap(outliers: OutlierResult, *, top: int = 30, figure: AnyFigure |
     if "class" not in outliers.pathways:
         raise InputError("This figure needs an outcome with several classes. Use pathway_overview.")
     outcome = outliers.facts["outcome"]
-    classes, best = list(outcome["targets"]), _best_of_each_class(leading_rows(outliers.pathways), top)
+    classes, best = list(outcome["targets"]), _best_of_each_class(_leading_rows(outliers), top)
     names = best.sort_values(["class", "direction"], kind="stable")["pathway"].unique()
 
     def by_class(table: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -121,7 +121,7 @@ def _rows(outliers: OutlierResult | None, graph: GraphResult | None, top: int) -
     if outliers is None:
         assert graph is not None
         return _best_of_each_class(graph.pathways[graph.pathways["tested"]], top)
-    rows = _best_of_each_class(leading_rows(outliers.pathways), top)
+    rows = _best_of_each_class(_leading_rows(outliers), top)
     if graph is not None:
         # The best graph findings get a row even where their outlier evidence is weak.
         keys = _row_keys(rows)
@@ -129,6 +129,17 @@ def _rows(outliers: OutlierResult | None, graph: GraphResult | None, top: int) -
         both = pd.concat([rows, predictive.merge(outliers.pathways.drop_duplicates(keys))])
         rows = both.drop_duplicates([*keys, "direction"])
     return rows.sort_values("class", kind="stable") if "class" in rows else rows
+
+
+def _leading_rows(outliers: OutlierResult) -> pd.DataFrame:
+    """The best of each group of overlapping findings, and then the other pathways, nearest miss first."""
+    tested = outliers.pathways[outliers.pathways["evidence"] != ""]
+    found, others = tested[tested["significant"]], tested[~tested["significant"]]
+    others = others if follows_paper(outliers) else others.sort_values("p_adjusted", kind="stable")
+    rows = pd.concat([found, others])
+    is_new = ~rows.duplicated(_row_keys(rows))
+    is_folded = (rows["group"] != "") & (rows["group"] != rows["pathway"])
+    return rows[~is_folded & (is_new | rows["significant"])]
 
 
 def _row_keys(rows: pd.DataFrame) -> list[str]:

@@ -76,12 +76,6 @@ def rows_of(table: pd.DataFrame, row: pd.Series) -> pd.DataFrame:
     return table[(table[keys] == row[keys]).all(axis=1)]
 
 
-def leading_rows(pathways: pd.DataFrame) -> pd.DataFrame:
-    """The tested outlier rows, with each group of overlapping findings shown by its best member."""
-    tested = pathways[pathways["evidence"] != ""]
-    return tested[(tested["group"] == "") | (tested["group"] == tested["pathway"])]
-
-
 def follows_paper(result: Result) -> bool:
     """Whether an outlier or graph result's `significant` is the published rule, not the calibrated one."""
     return result.options.get("rule") == "bonferroni" or result.options.get("significance") == "paper"

@@ -94,9 +94,7 @@ class Study(ReportContent):
     def stage(self, staging: Staging) -> None:
         """Bring the staging folder up to date, so that it opens as an incomplete study come what may."""
         for name, result in self.results().items():
-            if (
-                name == "cohort" or not (staging.path / name).exists()
-            ):  # analyses add to left_out
+            if name == "cohort" or not (staging.path / name).exists():  # analyses add to left_out
                 write_result(result, staging.path / name)
         if self.scores is not None and not (staging.path / SCORES).exists():
             write_scores(self.scores.table, staging.path / SCORES)
