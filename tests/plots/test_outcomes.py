@@ -27,11 +27,16 @@ FURTHER = {
 
 @cache
 def study_of(kind):
-    """A shift in methylation alone, too small for outlier calls."""
+    """A shift in methylation alone, too small for outlier calls. Two samples lack the outcome."""
     planted = {PLANTED: Effect("shared", "silencing", size=0.2, share=1, layers=["methylation"])}
     made = pathlier.simulate_cohort(36, 48, gene_sets=SETS, planted=planted, outcome=kind, seed=2)
     quick = {"jobs": 1, "permutations": 400, "graph": {"splits": 6}}
-    return pathlier.run_study(made.cohort, made.contrast, SETS, **quick)
+    unlabelled = pathlier.Cohort(
+        made.cohort.layers, made.cohort.samples.iloc[:-2].reindex(made.cohort.samples.index)
+    )
+    return pathlier.run_study(
+        unlabelled, made.contrast, SETS, biomarker={"layer": "methylation", "k": 3}, **quick
+    )
 
 
 def texts(ax):

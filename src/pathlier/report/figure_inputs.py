@@ -40,7 +40,9 @@ def figure_inputs(content: ReportContent) -> FigureInputs:
     )
     columns = pd.DataFrame(dict.fromkeys(strata, table["stratum"]), index=table.index)
     if (kept := content.patients) is not None:
-        return FigureInputs(Cohort(kept.layers, columns), design, kept.gene_sets, is_whole=True)
+        return FigureInputs(
+            Cohort(kept.layers, columns.reindex(kept.ids)), design, kept.gene_sets, is_whole=True
+        )
     shown = summary.facts.get("heatmap")
     gene_sets = {shown["pathway"]: shown["genes"]} if shown else {}
     return FigureInputs(Cohort(_excerpts(summary), columns), design, gene_sets, is_whole=False)

@@ -36,7 +36,8 @@ def run_to_folder(settings: StudySettings, analyses: list[str], command: str) ->
                 so_far = assemble(plan, run, results, failures)
                 so_far.stage(staging)
                 if thread_count(settings.jobs) > 1:
-                    painter.start(settled_figures(so_far))
+                    with suppress(Exception):  # it comes again with the report, once the analyses are safe
+                        painter.start(settled_figures(so_far))
 
             results, failures = execute(plan, keep)
             # Another run may have finished into this folder meanwhile.
