@@ -1,109 +1,103 @@
-"""ER status, trained on one breast cancer platform and called on another, in all six directions."""
+"""The test that `pathlier run` builds in one cohort, called in every other that shares a label."""
 
-import subprocess
-import tempfile
-from collections import defaultdict
-from io import StringIO
+import argparse
+from dataclasses import replace
+from functools import cache, partial
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from benchmarks.biomarker_speed import has_r_package
-from benchmarks.cohorts import ER, load_cohort
-from pathlier.biomarker.analysis import biomarker_analysis
-from pathlier.biomarker.validation import MIN_RANKED_FEATURES, train_biomarker
+import pathlier
+from benchmarks.biomarker_peers import glmnet, has_r_package, switchbox
+from benchmarks.cohorts import DATA, ER, load_cohort
 from pathlier.data import build_design
-from pathlier.inference.metrics import auc, balanced_accuracy
-from pathlier.io.gene_sets import read_gene_sets
-from pathlier.outliers.analysis import rank_pathways
-from pathlier.outliers.options import OutlierOptions
+from pathlier.inference.concordance import concordance
 
-COHORTS = ("breast_vdx", "breast_nki", "tcga_brca")
-METRICS = ["balanced_accuracy", "auc", "brier"]
-RULES = {
-    "Defaults": {},
-    "k = 5, majority": {"k": 5, "cutoff": "majority"},
-    "Paper preset": {"preset": "paper"},
+DUKE, NORWAY, SCANB, VDX, NKI = (f"breast_{name}" for name in ("duke", "norway", "scanb", "vdx", "nki"))
+TCGA, DEATH = "tcga_brca", pathlier.Survival("os_days", "os_event")
+SETTLED_ON = {VDX, NKI, SCANB, TCGA}
+TASKS = {
+    "ER": (ER, (VDX, NKI, TCGA, SCANB, DUKE, NORWAY)),
+    "Grade": (pathlier.Contrast("grade", 3, [1, 2]), (VDX, NKI, SCANB, NORWAY)),
+    "Death": (DEATH, (DUKE, NORWAY, SCANB, TCGA)),
+    "Metastasis": (pathlier.Survival("dmfs_days", "dmfs_event"), (VDX, NKI)),
+    "Lymphoma": (DEATH, ("dlbcl_chop", "dlbcl_rchop")),
 }
-SWITCHBOX = """
-suppressMessages(library(switchBox))
-read <- function(name) as.matrix(read.delim(name, row.names = 1, check.names = FALSE))
-model <- SWAP.Train.KTSP(read("train.tsv"), factor(read("labels.tsv")[, 1]))
-cat(SWAP.KTSP.Statistics(read("test.tsv"), model)$statistics, sep = "\\n")
-"""
+PEERS = {
+    "switchBox": ("switchBox", switchbox),
+    "Lasso": ("glmnet", partial(glmnet, alpha=1)),
+    "Elastic net": ("glmnet", partial(glmnet, alpha=0.5)),
+}
 
 
-def figures(model, target):
-    table = model.performance(target, target.samples["er_status"]).set_index("metric")["value"]
-    return [*table[METRICS], len(model.pairs)]
+@cache
+def expression(name):
+    cohort = load_cohort(name).select(layers=["expression"])
+    if (file := DATA / "cohorts" / name / "survival.tsv").exists():
+        cohort = replace(cohort, samples=cohort.samples.join(pd.read_csv(file, sep="\t", index_col=0)))
+    return cohort
 
 
-def switchbox_figures(source, target, genes):
-    train, test = (build_design(cohort, ER) for cohort in (source, target))
-    tables = {
-        "train": source.layers["expression"].to_frame().loc[genes, train.samples],
-        "test": target.layers["expression"].to_frame().loc[genes, test.samples],
-        "labels": source.samples.loc[train.samples, "er_status"],
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        for name, table in tables.items():
-            table.to_csv(Path(folder, f"{name}.tsv"), sep="\t")
-        printed = subprocess.check_output(["Rscript", "-e", SWITCHBOX], cwd=folder, text=True)
-    votes = np.loadtxt(StringIO(printed))  # above 0 for the second level, "positive": the controls
-    return [balanced_accuracy(votes <= 0, test.is_case), auc(-votes, test.is_case), np.nan, np.nan]
+def figures(scores, design):
+    """A sample with no call counts as a score of 0, and so as a control."""
+    scores = np.nan_to_num(scores)
+    rows = np.array([scores, scores > 0], float)
+    area, balanced = concordance(rows, design.pairs[0]).value
+    return {"concordance": area, "balanced_accuracy": balanced if design.has_controls else np.nan}
 
 
-def complete_genes(cohort):
-    """switchBox takes no missing values, so every method gets only the genes that have none."""
-    return cohort.layers["expression"].to_frame().dropna().index
-
-
-def one_pathway_figures(source, target, genes, sets):
-    """The test of the top outlier pathway, and the mean over every pathway that is large enough."""
-    cut = source.select(genes=genes)
-
-    def rank(design):
-        return rank_pathways(cut, design, sets, OutlierOptions.resolve(), 0, 1)
-
-    top = biomarker_analysis(cut, ER, sets, rank_pathways=rank, jobs=1).model
-    large = [members for members in sets.values() if genes.isin(members).sum() >= MIN_RANKED_FEATURES]
-    each = [figures(train_biomarker(cut, ER, genes=members, jobs=1), target) for members in large]
-    return {
-        "One pathway: the top Hallmark set": figures(top, target),
-        "One pathway: mean over Hallmark sets": np.mean(each, axis=0),
-    }
-
-
-def row(name, values):
-    cells = ["" if np.isnan(value) else f"{value:.3f}" for value in values[:3]]
-    return f"| {name} | {' | '.join(cells)} | {'' if np.isnan(values[3]) else f'{values[3]:.0f}'} |"
+def direction(outcome, one, other, peers, ours):
+    """Each method's figures. The peers take no missing values, so all search the complete, shared genes."""
+    cohorts = expression(one), expression(other)
+    train, new = (build_design(cohort, outcome) for cohort in cohorts)
+    frames = [cohort.layers["expression"].to_frame() for cohort in cohorts]
+    genes = frames[0].dropna().index.intersection(frames[1].dropna().index)
+    found = {}
+    if ours:
+        study = pathlier.run_study(cohorts[0], outcome, pathlier.read_gene_sets("hallmark"), analyses=["biomarker"], platform=genes, jobs=1).biomarker
+        models = {
+            "Default": study.model,
+            "Its small test": study.small_model or study.model,
+            "Its top pathway's test": study.pathway_model,
+        }
+        found = {name: model.predict(frames[1][new.samples])["score"].to_numpy() for name, model in models.items() if model}
+    x, new_x = (frame.loc[genes, design.samples].to_numpy().T for frame, design in zip(frames, (train, new), strict=True))
+    for name, peer in peers.items():
+        if train.has_controls or name != "switchBox":
+            found[name] = peer(x, np.column_stack(list(train.response.table().values())).astype(float), new_x)
+    return [{"method": name, **figures(scores, new)} for name, scores in found.items()]
 
 
 def main():
-    cohorts = {name: load_cohort(name).select(layers=["expression"]) for name in COHORTS}
-    sets, with_peer, results = read_gene_sets("hallmark"), has_r_package("switchBox"), defaultdict(list)
-    header = "| Balanced accuracy | AUC | Brier | k |\n|---|---|---|---|---|"
-    print(f"| Defaults, by direction {header}")
-    for one, other in permutations(COHORTS, 2):
-        source, target = cohorts[one], cohorts[other]
-        genes = complete_genes(source).intersection(complete_genes(target))
-        for name, options in RULES.items():
-            results[name].append(
-                figures(train_biomarker(source, ER, platform=genes, jobs=1, **options), target)
-            )
-        with_gaps = train_biomarker(source, ER, platform=target.genes, jobs=1)
-        results["Defaults, also on genes with missing values"].append(figures(with_gaps, target))
-        if with_peer:
-            results["switchBox's defaults"].append(switchbox_figures(source, target, genes))
-        for name, values in one_pathway_figures(source, target, genes, sets).items():
-            results[name].append(values)
-        print(row(f"{one} to {other} ({len(genes)} genes)", results["Defaults"][-1]))
-    print(f"\n| Mean of the six directions {header}")
-    for name, values in results.items():
-        print(row(name, np.mean(values, axis=0)))
-    if not with_peer:
-        print("\nswitchBox is not installed, and was skipped.")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tasks", nargs="+", default=list(TASKS), choices=list(TASKS))
+    parser.add_argument("--peers-only", action="store_true", help="Only fill the cache of the peers' answers.")
+    flags = parser.parse_args()
+    peers = {name: peer for name, (package, peer) in PEERS.items() if has_r_package(package)}
+    print(f"Peers installed: {', '.join(peers)}")
+    table = pd.DataFrame(
+        {"task": task, "from": one, "to": other, **row}
+        for task in flags.tasks
+        for one, other in permutations(TASKS[task][1], 2)
+        for row in direction(TASKS[task][0], one, other, peers, not flags.peers_only)
+    )
+
+    def among(*cohorts):
+        return table["from"].isin(cohorts) & table["to"].isin(cohorts)
+
+    is_lymphoma = table["task"] == "Lymphoma"
+    parts = {task: table["task"] == task for task in flags.tasks} | {
+        "ER: VDX, NKI, TCGA": (table["task"] == "ER") & among(VDX, NKI, TCGA),
+        "Death: Duke, Norway, SCAN-B, lymphoma": (table["task"] == "Death") & among(DUKE, NORWAY, SCANB) | is_lymphoma,
+        "ER and grade, with Duke or Norway": table["task"].isin(["ER", "Grade"]) & ~among(*SETTLED_ON),
+        "Breast, with Duke or Norway": ~is_lymphoma & ~among(*SETTLED_ON),
+        "Breast, all": ~is_lymphoma,
+    }
+    for metric in ("concordance", "balanced_accuracy"):
+        print(table.pivot_table(metric, ["task", "from", "to"], "method", sort=False).round(3).to_string())
+        means = {name: table[rows].groupby("method", sort=False)[metric].mean() for name, rows in parts.items()}
+        print(f"\nMean {metric}\n{pd.DataFrame(means).T.round(3).to_string()}\n")
 
 
 if __name__ == "__main__":
