@@ -40,7 +40,7 @@ def switchbox(train, outcome, new):
 
 
 def glmnet(train, outcome, new, alpha):
-    """Logistic or Cox regression with a tuned penalty. Each cohort is standardised, which pairs do not need."""
+    """Logistic or Cox regression with a tuned penalty. Unlike pairs, it has each cohort standardised."""
     return _in_r(_GLMNET.replace("{alpha}", str(alpha)), standardised(train), outcome, standardised(new))
 
 

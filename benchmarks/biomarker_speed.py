@@ -1,10 +1,10 @@
 """The exact pair search beside ktspair and tsp-classifier (tspfs), and at the size of a methylation array."""
 
 import os
-import shutil
 import subprocess
 import sys
 
+from benchmarks.biomarker_peers import has_r_package
 from benchmarks.processes import run_python
 
 FEATURES, SAMPLES, PEER_FEATURES = 20_000, 192, 3_000
@@ -36,10 +36,6 @@ suppressMessages(library(ktspair))
 x <- matrix(rnorm({PEER_FEATURES} * {SAMPLES}), {PEER_FEATURES})
 cat(min(replicate(2, system.time(ktspcalc(x, rep(0:1, {SAMPLES} / 2), 5))[["elapsed"]])))
 """
-
-
-def has_r_package(name):
-    return bool(shutil.which("Rscript")) and succeeds("Rscript", "-e", f"library({name})")
 
 
 def succeeds(*command):

@@ -55,14 +55,28 @@ def direction(outcome, one, other, peers, ours):
     genes = frames[0].dropna().index.intersection(frames[1].dropna().index)
     found = {}
     if ours:
-        study = pathlier.run_study(cohorts[0], outcome, pathlier.read_gene_sets("hallmark"), analyses=["biomarker"], platform=genes, jobs=1).biomarker
+        study = pathlier.run_study(
+            cohorts[0],
+            outcome,
+            pathlier.read_gene_sets("hallmark"),
+            analyses=["biomarker"],
+            platform=genes,
+            jobs=1,
+        ).biomarker
         models = {
             "Default": study.model,
             "Its small test": study.small_model or study.model,
             "Its top pathway's test": study.pathway_model,
         }
-        found = {name: model.predict(frames[1][new.samples])["score"].to_numpy() for name, model in models.items() if model}
-    x, new_x = (frame.loc[genes, design.samples].to_numpy().T for frame, design in zip(frames, (train, new), strict=True))
+        found = {
+            name: model.predict(frames[1][new.samples])["score"].to_numpy()
+            for name, model in models.items()
+            if model
+        }
+    x, new_x = (
+        frame.loc[genes, design.samples].to_numpy().T
+        for frame, design in zip(frames, (train, new), strict=True)
+    )
     for name, peer in peers.items():
         if train.has_controls or name != "switchBox":
             found[name] = peer(x, np.column_stack(list(train.response.table().values())).astype(float), new_x)
@@ -72,7 +86,9 @@ def direction(outcome, one, other, peers, ours):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", nargs="+", default=list(TASKS), choices=list(TASKS))
-    parser.add_argument("--peers-only", action="store_true", help="Only fill the cache of the peers' answers.")
+    parser.add_argument(
+        "--peers-only", action="store_true", help="Only fill the cache of the peers' answers."
+    )
     flags = parser.parse_args()
     peers = {name: peer for name, (package, peer) in PEERS.items() if has_r_package(package)}
     print(f"Peers installed: {', '.join(peers)}")
@@ -89,14 +105,17 @@ def main():
     is_lymphoma = table["task"] == "Lymphoma"
     parts = {task: table["task"] == task for task in flags.tasks} | {
         "ER: VDX, NKI, TCGA": (table["task"] == "ER") & among(VDX, NKI, TCGA),
-        "Death: Duke, Norway, SCAN-B, lymphoma": (table["task"] == "Death") & among(DUKE, NORWAY, SCANB) | is_lymphoma,
+        "Death: Duke, Norway, SCAN-B, lymphoma": (table["task"] == "Death") & among(DUKE, NORWAY, SCANB)
+        | is_lymphoma,
         "ER and grade, with Duke or Norway": table["task"].isin(["ER", "Grade"]) & ~among(*SETTLED_ON),
         "Breast, with Duke or Norway": ~is_lymphoma & ~among(*SETTLED_ON),
         "Breast, all": ~is_lymphoma,
     }
     for metric in ("concordance", "balanced_accuracy"):
         print(table.pivot_table(metric, ["task", "from", "to"], "method", sort=False).round(3).to_string())
-        means = {name: table[rows].groupby("method", sort=False)[metric].mean() for name, rows in parts.items()}
+        means = {
+            name: table[rows].groupby("method", sort=False)[metric].mean() for name, rows in parts.items()
+        }
         print(f"\nMean {metric}\n{pd.DataFrame(means).T.round(3).to_string()}\n")
 
 

@@ -1,101 +1,95 @@
-"""The whole biomarker pipeline under shuffled labels, its intervals' coverage, and its calibration."""
+"""Held-out figures where there is nothing to find, and whether their intervals hold in further patients."""
 
 import argparse
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.cohorts import kegg_biocarta, load_task, relabelled
+import pathlier
+from benchmarks.cohorts import ER, STAGE, load_cohort
 from pathlier.biomarker.analysis import biomarker_analysis
 from pathlier.data import build_design
 from pathlier.inference.splits import holdout_splits
-from pathlier.io.gene_sets import read_gene_sets
-from pathlier.outliers.analysis import rank_pathways
-from pathlier.outliers.options import OutlierOptions
 
+PATIENTS, GENES, STUDY_PATIENTS = 120, 2000, 80
 COVERED = ["auc", "balanced_accuracy", "sensitivity", "specificity"]
-STUDY_PATIENTS = 80
-SMALL_STUDIES = {
-    "BRCA ER": ("BRCA ER", {}),
-    "BRCA ER, Hedgehog methylation": (
-        "BRCA ER",
-        {"pathways": "HALLMARK_HEDGEHOG_SIGNALING", "layer": "methylation"},
+NULLS = {
+    "Two groups": pathlier.Contrast("coin", True),
+    "Two groups driven by ER, adjusted": pathlier.Contrast("high", True, adjust="er_status"),
+    "Survival": pathlier.Survival("days", "died"),
+    "Survival, 15 events": pathlier.Survival("days", "rare"),
+    "Survival and censoring driven by ER, adjusted": pathlier.Survival(
+        "er_days", "er_died", adjust="er_status"
     ),
-    "BRCA stage": ("BRCA stage", {}),
+    "Measurement driven by ER, adjusted": pathlier.Continuous("level", adjust="er_status"),
+    "Three classes": pathlier.Classes("subtype"),
 }
 
 
-def analyse(cohort, contrast, sets, seed, **options):
-    ranking = OutlierOptions.resolve(permutations=100)
-    rank = partial(rank_pathways, cohort, gene_sets=sets, options=ranking, seed=seed, jobs=1)
-    result = biomarker_analysis(cohort, contrast, sets, rank_pathways=rank, seed=seed, jobs=1, **options)
-    return result, result.performance.set_index(["set", "metric"]).sort_index()
+def null_cohort(seed):
+    """Real expression, with outcomes that owe it nothing beyond ER status."""
+    rng, whole = np.random.default_rng(seed), load_cohort("breast_scanb")
+    cohort = whole.select(
+        genes=rng.permutation(whole.genes)[:GENES], samples=rng.permutation(whole.samples.index)[:PATIENTS]
+    )
+    is_negative, order = (cohort.samples["er_status"] == "negative").to_numpy(), rng.permutation(PATIENTS)
+    event, censoring = rng.exponential(np.exp(-1.2 * is_negative)), rng.exponential(1 + is_negative)
+    level = 1.5 * is_negative + rng.normal(size=PATIENTS)
+    table = cohort.samples.assign(
+        coin=order < 50,
+        days=rng.exponential(size=PATIENTS),
+        died=(order < 60).astype(int),
+        rare=(order < 15).astype(int),
+        subtype=order % 3,
+        er_days=np.minimum(event, censoring),
+        er_died=(event < censoring).astype(int),
+        level=level,
+        high=level > 0.4,
+    )
+    return replace(cohort, samples=table)
 
 
-def shuffled(task, runs):
-    cohort, contrast = load_task(task)
-    cohort = cohort.select(genes=set().union(*kegg_biocarta().values()))
-    design, rows = build_design(cohort, contrast), []
+def nulls(runs):
+    rows = []
     for seed in range(runs):
-        # Across patients too: swaps within KIRP's five pairs alone would leave the tissue's signal in.
-        labels = np.random.default_rng(seed).permutation(design.is_case)
-        table = analyse(*relabelled(cohort, design.samples, labels), kegg_biocarta(), seed)[1]
-        area, p_value = (table.loc["cross-validation", name] for name in ("auc", "p_value"))
-        covers = area["low"] <= 0.5 <= area["high"]
-        rows.append(
-            [area["value"], table.loc[("training", "auc"), "value"], covers, p_value["value"] <= 0.05]
-        )
-    table = pd.DataFrame(rows, dtype=float)
-    mean, error = table.mean(), table[0].sem()
-    print(
-        f"| {task} | {mean[0]:.3f} ± {error:.3f} | {mean[1]:.3f} | {mean[2]:.0%} | {mean[3]:.0%} |",
-        flush=True,
+        cohort = null_cohort(seed)
+        for name, outcome in NULLS.items():
+            first = biomarker_analysis(cohort, outcome, seed=seed, jobs=1).performance.iloc[0]
+            rows.append((name, first["value"], first["low"] > 0.5, first["low"] <= 0.5 <= first["high"]))
+    table = pd.DataFrame(rows, columns=["outcome", "mean", "above 0.5", "holds 0.5"]).groupby(
+        "outcome", sort=False
     )
+    print(table.mean().assign(error=table["mean"].sem()).round(3).to_string(), flush=True)
 
 
-def small_studies(name, runs):
+def small_studies(name, contrast, runs):
     """Run small studies inside a large cohort. The patients left over show how good each test really is."""
-    task, options = SMALL_STUDIES[name]
-    cohort, contrast = load_task(task)
-    sets = read_gene_sets("hallmark")
-    cohort = cohort.select(layers=["expression", "methylation"], genes=set().union(*sets.values()))
+    cohort = load_cohort("tcga_brca").select(layers=["expression"])
     design, rows, forecasts = build_design(cohort, contrast), [], []
-    for seed, (rest, study) in enumerate(holdout_splits(design, runs, STUDY_PATIENTS / len(design), 0)):
-        labels = relabelled(cohort, design.samples[rest], design.is_case[rest])
-        own = cohort.select(samples=design.samples[study])
-        result, table = analyse(own, contrast, sets, seed, external={"rest": labels}, **options)
-        claimed, true = table.loc["cross-validation"].loc[COVERED], table.loc["rest"].loc[COVERED, "value"]
+    for seed, (_, study) in enumerate(holdout_splits(design, runs, STUDY_PATIENTS / len(design), 0)):
+        result = biomarker_analysis(cohort.select(samples=design.samples[study]), contrast, seed=seed, jobs=1)
+        claimed = result.performance.query("set == 'cross-validation'").set_index("metric").loc[COVERED]
+        true = result.model.performance(cohort, cohort.samples).set_index("metric").loc[COVERED, "value"]
         rows.append([claimed["value"]["auc"], true["auc"], *true.between(claimed["low"], claimed["high"])])
-        forecasts.append(result.predictions.query("set == 'rest'")[["probability", "is_case"]].dropna())
-    mean = np.mean(rows, axis=0)
-    print(
-        f"| {name} | {mean[0]:.3f} | {mean[1]:.3f} | {' | '.join(f'{m:.0%}' for m in mean[2:])} |", flush=True
-    )
-    return pd.concat(forecasts)
+        calls = result.model.predict(cohort).set_index("sample").loc[design.samples]
+        forecasts.append(
+            calls.assign(is_case=design.is_case).query("~in_training")[["probability", "is_case"]]
+        )
+    columns = ["validated AUC", "AUC in the rest", *(f"holds {metric}" for metric in COVERED)]
+    print(f"\n{name}\n{pd.DataFrame(rows, columns=columns).mean().round(3).to_string()}")
+    table = pd.concat(forecasts)
+    bands = table.groupby(pd.cut(table["probability"], [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]), observed=True)
+    print(bands.mean().assign(share=bands.size() / len(table)).round(2).to_string(), flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100)
     runs = parser.parse_args().runs
-    print("| Shuffled labels | Validated AUC ± SE | Training AUC | Interval holds 0.5 | Fisher p <= 0.05 |")
-    print("|---|---|---|---|---|")
-    for task in ("AML", "KIRP tumour"):
-        shuffled(task, runs)
-
-    print(f"\n| Studies of {STUDY_PATIENTS} | Validated AUC | True AUC | Covers: {' | '.join(COVERED)} |")
-    print("|---" * (3 + len(COVERED)) + "|")
-    forecasts = {name: small_studies(name, runs) for name in SMALL_STUDIES}
-
-    print("\n| Task | Probability given | Share of calls | Mean probability | Share that were cases |")
-    print("|---|---|---|---|---|")
-    for task, table in forecasts.items():
-        bands = pd.cut(table["probability"], [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
-        for band, part in table.groupby(bands, observed=True):
-            given, seen = part.mean()
-            cells = f"{len(part) / len(table):.1%} | {given:.2f} | {seen:.2f}"
-            print(f"| {task} | {band.left:g} to {band.right:g} | {cells} |")
+    nulls(runs)
+    for name, contrast in {"ER status": ER, "Stage": STAGE}.items():
+        small_studies(name, contrast, runs)
 
 
 if __name__ == "__main__":

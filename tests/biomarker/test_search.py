@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathlier.biomarker.classifier import KTSPClassifier
-from pathlier.biomarker.search import rank_within_samples, top_pairs
+from pathlier.biomarker.ranks import rank_within_samples
+from pathlier.biomarker.search import top_pairs
 from tests.biomarker.literal import all_scores, literal_pairs
 
 TIES = ["half", "published"]

@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pathlier.biomarker.learning import Learner
 from pathlier.biomarker.options import Cutoff, RuleOptions, Ties
-from pathlier.biomarker.search import Pairs, Ranks, rank_within_samples, search_memory
+from pathlier.biomarker.ranks import Ranks, rank_within_samples
+from pathlier.biomarker.search import Pairs, search_memory
 from pathlier.biomarker.voting import cast_votes, tally
 from pathlier.data import Design
 from pathlier.data.arrays import Array, Floats

@@ -69,7 +69,7 @@ def describe(
         "k": model.k,
         "small_k": tests[SMALL].model.k if SMALL in tests else None,
         "cutoff": None if vote is None else vote.cutoff,
-        "cutoff_rule": "highest" if vote is None else fitted.rules[0].cutoff_rule,
+        "cutoff_rule": "nearest" if vote is None else fitted.rules[0].cutoff_rule,
         "min_pairs": max(rule.min_pairs for rule in record.rules),
         **names,
         "strata": ", ".join(design.outcome.strata) if is_stratified(training.strata) else None,

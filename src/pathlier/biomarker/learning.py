@@ -10,7 +10,8 @@ import numpy as np
 
 from pathlier.biomarker.comparisons import Comparisons, small_strata_joined
 from pathlier.biomarker.options import AUTO_SIZES, Cutoff, RuleOptions
-from pathlier.biomarker.search import Pairs, Ranks, is_worth_sharing, side_weights, top_pairs
+from pathlier.biomarker.ranks import Ranks
+from pathlier.biomarker.search import Pairs, is_worth_sharing, side_weights, top_pairs
 from pathlier.biomarker.voting import all_tied, cast_votes, tally
 from pathlier.data import Design
 from pathlier.data.arrays import Floats, Ints
@@ -23,6 +24,7 @@ NEARLY = 0.02
 """A difference in AUC or concordance that is too small to matter."""
 
 _FOLDS = 5
+_LEAST_SHARE = 300
 
 
 class Rule(NamedTuple):
@@ -94,12 +96,14 @@ class Learner:
 
     def rules_of(self, k: int) -> list[Rule]:
         """The same for any k up to the largest tried. Top pairs are nested, so one search serves all."""
-        if not all(len(pairs.scores) for pairs in self._pairs):
+        if not all(len(pairs.scores) for pairs in self.best_pairs):
             return []
         is_binary = self.design.response.measure == "auc"
         return [
             fit_rule(pairs.head(k), votes[:, :k], side_weights(residuals), self.options.cutoff, is_binary)
-            for pairs, votes, residuals in zip(self._pairs, self._votes, self.design.residuals, strict=True)
+            for pairs, votes, residuals in zip(
+                self.best_pairs, self._votes, self.design.residuals, strict=True
+            )
         ]
 
     @property
@@ -145,10 +149,14 @@ class Learner:
     @property
     def saw_all_tied(self) -> bool:
         """Whether some training sample had every pair tied."""
-        values = np.concatenate([self.values(rule.pairs, self.rows) for rule in self.rules], axis=1)
+        values = np.concatenate([self._values(rule.pairs, self.rows) for rule in self.rules], axis=1)
         return bool((all_tied(values) & ~np.isnan(values.sum(axis=2)).all(axis=1)).any())
 
-    def values(self, pairs: Pairs, rows: Ints) -> Floats:
+    def votes(self, pairs: Pairs, rows: Ints) -> Floats:
+        """Samples x pairs."""
+        return cast_votes(self._values(pairs, rows), pairs.tie_votes)
+
+    def _values(self, pairs: Pairs, rows: Ints) -> Floats:
         """Samples x pairs x 2. Ranks order two features as their values do."""
         ranks = self.ranks.doubled[rows[:, None, None], pairs.features]
         return np.where(ranks > 0, ranks, np.nan)
@@ -156,10 +164,16 @@ class Learner:
     @property
     def n_paired(self) -> int:
         n_features: int = self.ranks.doubled.shape[1]
-        return min(n_features, max(self.preselect or n_features, self.options.min_features))
+        if self.preselect is None:
+            return n_features
+        # Several classes share twice what two groups get, so that the time does not grow with their number.
+        share = min(
+            self.preselect, max(2 * self.preselect // len(self.design.response.targets), _LEAST_SHARE)
+        )
+        return min(n_features, max(share, self.options.min_features))
 
     @cached_property
-    def _pairs(self) -> list[Pairs]:
+    def best_pairs(self) -> list[Pairs]:
         published, k = self.options.ties == "published", self.sizes[-1]
         return top_pairs(
             self.ranks,
@@ -173,7 +187,7 @@ class Learner:
 
     @cached_property
     def _votes(self) -> list[Floats]:
-        return [cast_votes(self.values(pairs, self.rows), pairs.tie_votes) for pairs in self._pairs]
+        return [self.votes(pairs, self.rows) for pairs in self.best_pairs]
 
 
 def training_folds(design: Design, seed: int) -> list[Split]:
@@ -237,9 +251,9 @@ def _held_out_scores(learner: Learner, split: Split) -> Floats:
     """Targets x sizes x held-out samples, in units of each rule's spread. NaN where no pair votes."""
     fold = replace(learner, rows=learner.rows[split.train], design=learner.design.take(split.train))
     scores = np.full((len(learner.design.residuals), len(learner.sizes), len(split.test)), np.nan)
+    votes = [fold.votes(pairs, learner.rows[split.test]) for pairs in fold.best_pairs]
     for size, k in enumerate(learner.sizes):
         for target, rule in enumerate(fold.rules_of(k)):
-            votes = cast_votes(fold.values(rule.pairs, learner.rows[split.test]), rule.pairs.tie_votes)
-            held_out = tally(votes, rule.cutoff)
+            held_out = tally(votes[target][:, :k], rule.cutoff)
             scores[target, size] = np.where(held_out.voting > 0, held_out.scores / rule.spread, np.nan)
     return scores

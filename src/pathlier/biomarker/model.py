@@ -12,7 +12,7 @@ import pandas as pd
 from pathlier.biomarker.measurements import by_pair, feature_names, read_values
 from pathlier.biomarker.model_file import ClassModel, ClassRecord, ModelFile, read_model, write_model
 from pathlier.biomarker.recognition import in_training, new_patients, require_own_layer
-from pathlier.biomarker.voting import all_tied, cast_votes, tally
+from pathlier.biomarker.voting import all_tied, cast_votes, nearness, tally
 from pathlier.data import Cohort, Layer
 from pathlier.data.arrays import Floats
 from pathlier.data.outcomes.base import Columns
@@ -160,27 +160,29 @@ class Biomarker:
         reasons = np.full(len(values), "", object)
         if not record.call_all_tied:
             reasons[all_tied(values)] = "the two values are equal in every pair"
-        tallies = []
-        for rule, pair_votes in zip(record.rules, self._pair_votes(values), strict=True):
-            tallies.append(counted := tally(pair_votes, rule.cutoff))
-            too_few = counted.voting < rule.min_pairs
-            reasons[too_few] = [
+        pair_votes = self._pair_votes(values)
+        votes = np.array([np.nansum(own, axis=1) for own in pair_votes])
+        voting = np.array([np.isfinite(own).sum(axis=1) for own in pair_votes])
+        for rule, counts in zip(record.rules, voting, strict=True):
+            reasons[counts < rule.min_pairs] = [
                 f"{count} of {len(rule.pairs)} pairs are measured, and a call needs {rule.min_pairs}"
-                for count in counted.voting[too_few]
+                for count in counts[counts < rule.min_pairs]
             ]
-        votes, voting, scores = map(np.array, zip(*tallies, strict=True))
-        leading, is_called = (scores.argmax(axis=0), np.arange(len(values))), reasons == ""
-        scores = np.where(is_called, scores, np.nan)
-        probabilities = np.full(len(values), np.nan)
+        is_called, probabilities = reasons == "", np.full(len(values), np.nan)
         if isinstance(record, ClassModel):
-            choices, names = leading[0], [each.name for each in record.classes]
-            calls = names
+            scores = nearness(
+                votes / np.maximum(voting, 1), np.array([each.centroid for each in record.classes])
+            )
+            choices = scores.argmax(axis=0)
+            calls = names = [each.name for each in record.classes]
         else:
+            scores = tally(pair_votes[0], record.cutoff).scores[None]
             choices, names = (scores[0] > 0).astype(int), [record.control.name, record.case.name]
             calls = ["control", "case"] if record.kind == "two_groups" else ["low", "high"]
             if curve := record.calibration:
                 log_odds = curve.intercept + curve.slope * scores[0, is_called]
                 probabilities[is_called] = np.exp(-np.logaddexp(0, -log_odds))
+        leading, scores = (scores.argmax(axis=0), np.arange(len(values))), np.where(is_called, scores, np.nan)
         choices = np.where(is_called, choices, -1)
         columns = {
             "sample": [str(sample) for sample in measured.columns],

@@ -47,17 +47,16 @@ class GroupRecord(_Record):
 
 
 class RuleRecord(_Record):
-    """Pairs, and the votes to exceed."""
+    """Pairs that vote together."""
 
-    cutoff: float = Field(ge=0)
     min_pairs: int = Field(ge=1)
     pairs: tuple[PairRecord, ...] = Field(min_length=1, max_length=MAX_PAIRS)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         k = len(self.pairs)
-        if self.cutoff >= k or self.min_pairs > k:
-            raise ValueError(f"cutoff must be under, and min_pairs at most, the number of pairs ({k})")
+        if self.min_pairs > k:
+            raise ValueError(f"min_pairs must be at most the number of pairs ({k})")
         if len({name_key(name) for pair in self.pairs for name in (pair.first, pair.second)}) < 2 * k:
             raise ValueError("a feature is used twice among the pairs")
         return self
@@ -66,6 +65,7 @@ class RuleRecord(_Record):
 class ClassRecord(RuleRecord):
     name: _Name
     training_samples: int = Field(ge=1)
+    centroid: tuple[_Share, ...]
 
 
 class HorizonRecord(_Record):
@@ -112,7 +112,14 @@ class ScoreModel(RuleRecord, _Description):
     time: str | None = None
     case: GroupRecord
     control: GroupRecord
+    cutoff: float = Field(ge=0)
     calibration: CurveRecord | None
+
+    @model_validator(mode="after")
+    def _can_call_both(self) -> Self:
+        if self.cutoff >= len(self.pairs):
+            raise ValueError(f"cutoff must be under the number of pairs ({len(self.pairs)})")
+        return self
 
     @property
     def rules(self) -> tuple[RuleRecord, ...]:
@@ -120,10 +127,18 @@ class ScoreModel(RuleRecord, _Description):
 
 
 class ClassModel(_Description):
-    """A vote for each class against the rest."""
+    """A vote for each class against the rest. A sample takes the class whose mean votes are nearest."""
 
     kind: Literal["classes"]
     classes: tuple[ClassRecord, ...] = Field(min_length=2)
+
+    @model_validator(mode="after")
+    def _has_distinct_classes(self) -> Self:
+        if {len(each.centroid) for each in self.classes} != {len({each.name for each in self.classes})}:
+            raise ValueError(
+                "each class needs a name of its own, and a centroid with a share for every class"
+            )
+        return self
 
     @property
     def rules(self) -> tuple[RuleRecord, ...]:

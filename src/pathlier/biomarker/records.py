@@ -7,11 +7,14 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
+
 from pathlier.biomarker.learning import Rule
 from pathlier.biomarker.model import Biomarker
 from pathlier.biomarker.model_file import FORMAT, model_type
 from pathlier.biomarker.training import LayerRules
 from pathlier.data import Design
+from pathlier.data.outcomes.base import Target
 
 _ENOUGH_PAIRS = 13  # to call a sample, however many a test has. Another platform may lack most
 
@@ -21,11 +24,10 @@ def as_biomarker(fitted: LayerRules, **keys: Any) -> Biomarker:
     design, layer = fitted.learner.design, fitted.candidates
     outcome, rules = design.outcome, [_rule_keys(fitted, rule) for rule in fitted.rules]
     if outcome.kind == "classes":
-        sizes = [target.arrays()["is_case"].sum() for target in design.response.targets]
-        classes = zip(design.response.targets, sizes, rules, strict=True)
         own = {
             "classes": tuple(
-                {"name": each.name, "training_samples": int(size), **rule} for each, size, rule in classes
+                rule | _class_keys(fitted, target)
+                for rule, target in zip(rules, design.response.targets, strict=True)
             )
         }
     else:
@@ -67,7 +69,15 @@ def _rule_keys(fitted: LayerRules, rule: Rule) -> dict[str, Any]:
             names[::2], names[1::2], *rule.pairs[1:], *rule.shares, strict=True
         )
     )
-    return {"cutoff": rule.cutoff, "min_pairs": min(math.ceil(len(pairs) / 2), _ENOUGH_PAIRS), "pairs": pairs}
+    return {"min_pairs": min(math.ceil(len(pairs) / 2), _ENOUGH_PAIRS), "pairs": pairs}
+
+
+def _class_keys(fitted: LayerRules, target: Target) -> dict[str, Any]:
+    """A class, and its members' mean share of each class's votes."""
+    members, learner = target.arrays()["is_case"], fitted.learner
+    votes = [learner.votes(rule.pairs, learner.rows[members]) for rule in fitted.rules]
+    centroid = tuple(float(np.nansum(own) / max(np.isfinite(own).sum(), 1)) for own in votes)
+    return {"name": target.name, "training_samples": int(members.sum()), "centroid": centroid}
 
 
 def _group_keys(design: Design, rule: Rule) -> dict[str, Any]:
@@ -85,6 +95,7 @@ def _group_keys(design: Design, rule: Rule) -> dict[str, Any]:
         "time": time,
         "case": {"name": names[0], "values": named.get("case", ()), "training_samples": int(is_above.sum())},
         "control": {"name": names[1], "values": control, "training_samples": int((~is_above).sum())},
+        "cutoff": rule.cutoff,
         "calibration": None,
     }
 

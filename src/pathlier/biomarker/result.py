@@ -62,7 +62,7 @@ class BiomarkerFacts(SetFacts):
             `limited_by`, a platform and the gene sets left `candidates` to search.
         preselected: How many of the candidates were paired, or None for all.
         k, small_k: The pairs of `model` and of `small_model`; for several classes, of each class.
-        cutoff: More votes than this call a case, or high. None for classes, where the "highest" score wins.
+        cutoff: More votes than this call a case, or high. None for classes: the "nearest" centroid wins.
         min_pairs: That must vote.
         strata: The columns within whose values all figures but the counts compare, or None.
         held_out_set: The cohort's own held-out set.
@@ -90,7 +90,7 @@ class BiomarkerFacts(SetFacts):
     k: int
     small_k: int | None
     cutoff: float | None
-    cutoff_rule: Literal["majority", "midpoint", "trained", "median", "highest"]
+    cutoff_rule: Literal["majority", "midpoint", "trained", "median", "nearest"]
     min_pairs: int
     strata: str | None
     folds: int

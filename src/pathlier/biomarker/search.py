@@ -6,31 +6,18 @@ sample weighing as much as its residual. For two groups that is the difference b
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from pathlier.biomarker import kernels
-from pathlier.biomarker.kernels import BITS, TILE, Bins, Samples
+from pathlier.biomarker.kernels import bound_rows, choose_pairs
+from pathlier.biomarker.layout import TILE, WORD, Bins, lay_out
+from pathlier.biomarker.ranks import Ranks, rank_correlations
 from pathlier.data.arrays import Floats, Ints
-from pathlier.parallel import Jobs, run_chunks, slices, thread_count
+from pathlier.parallel import Jobs, run_chunks, slices
 
-_VALUES_PER_CHUNK = 500_000
 _WEIGHT_STEPS = 2.0**24
 _COMPARISONS_TO_SHARE = 5e9
-
-
-class Ranks(NamedTuple):
-    """Samples x features. A sample's row depends on no other sample, so every fold can share them.
-
-    Attributes:
-        doubled: Twice the average rank within the sample, and 0 where missing.
-        bins: The rank on a coarse scale, with the flags of `kernels`.
-    """
-
-    doubled: Ints
-    bins: Ints
 
 
 class Pairs(NamedTuple):
@@ -47,15 +34,6 @@ class Pairs(NamedTuple):
 
     def head(self, k: int) -> Pairs:
         return Pairs(self.features[:k], self.tie_votes[:k], self.scores[:k])
-
-
-def rank_within_samples(values: Floats, jobs: Jobs) -> Ranks:
-    """Rank each row of samples x features."""
-    ranks = Ranks(np.zeros(values.shape, np.int32), np.zeros(values.shape, np.uint8))
-    chunks = slices(len(values), max(1, _VALUES_PER_CHUNK // values.shape[1]))
-    # The rows are filled in place, so this step stays on local threads.
-    run_chunks(_rank_rows, (values, ranks), chunks, jobs=thread_count(jobs))
-    return ranks
 
 
 def side_weights(residuals: Floats) -> Floats:
@@ -82,9 +60,7 @@ def top_pairs(
     scores are ordered by the difference between the sides in mean rank difference, then by column.
     """
     found = []
-    for own, strengths in zip(
-        residuals, kernels.rank_correlations(ranks.doubled, rows, residuals), strict=True
-    ):
+    for own, strengths in zip(residuals, rank_correlations(ranks.doubled, rows, residuals), strict=True):
         # A pair belongs to its earlier feature. With the strongest first, few lose their best partner.
         columns = np.argsort(-np.abs(strengths), kind="stable")[:keep]
         found.append(_search(ranks, rows, columns, side_weights(own), k, published, jobs))
@@ -98,7 +74,7 @@ def is_worth_sharing(n_features: int, n_samples: int) -> bool:
 
 def search_memory(n_features: int, n_samples: int) -> int:
     """Bytes that ranking and searching take beyond the values themselves."""
-    return 20 * n_features * (n_samples + 2 * kernels.WORD) + 30_000_000
+    return 20 * n_features * (n_samples + 2 * WORD) + 30_000_000
 
 
 def _search(
@@ -106,52 +82,12 @@ def _search(
 ) -> Pairs:
     chosen: Floats = np.empty((0, 4))
     if sides.any(axis=1).all():
-        side, members = np.nonzero(sides)
-        samples = Samples(
-            kernels.by_feature(ranks.doubled, rows[members], columns),
-            sides[side, members],
-            int((side == 0).sum()),
-            published,
-        )
-        bins = _lay_out(ranks.bins, rows[members], columns, samples)
+        samples, bins = lay_out(ranks, rows, columns, sides, published)
         jobs = jobs if is_worth_sharing(len(columns), len(rows)) else 1
         highest = run_chunks(_bound_rows, (bins, published), slices(len(columns), TILE), jobs=jobs)
-        chosen = kernels.choose_pairs(samples, bins, columns, np.concatenate(highest), k)
+        chosen = choose_pairs(samples, bins, columns, np.concatenate(highest), k)
     return Pairs(chosen[:, :2].astype(np.intp), chosen[:, 2], chosen[:, 3])
 
 
-def _lay_out(all_bins: Ints, rows: Ints, columns: Ints, samples: Samples) -> Bins:
-    n_tiles = math.ceil(len(columns) / TILE)
-    bins = all_bins[rows].take(np.resize(columns, n_tiles * TILE), axis=1)
-    blurred, missing = np.zeros((2, 2, n_tiles * TILE), np.float32)
-    words, weights, spare = [], [], np.zeros(2, np.float32)
-    for side, own in enumerate((slice(0, samples.split), slice(samples.split, None))):
-        shares = samples.weights[own] / samples.weights[own].sum()
-        # Spare weight loosens the bounds. That costs little while it is small beside a chance score.
-        members, held = kernels.fill_words(
-            shares, 0.3 * math.sqrt(shares @ shares) * (shares.std() > 0) + 1e-9
-        )
-        spare[side] = 1 - held @ (members >= 0).sum(axis=1)
-        words.append(np.where(members < 0, -1, members + own.start))
-        weights.append(held)
-        kernels.weigh_doubts(bins[own], shares, blurred[side], missing[side])
-    planes = np.zeros((n_tiles, sum(map(len, words)), (BITS + 1) * TILE), np.uint32)
-    kernels.slice_bits(bins, np.concatenate(words), planes)
-    ceilings = (np.arange(n_tiles * TILE) < len(columns)).astype(np.float32)
-    return Bins(
-        planes, np.concatenate(weights, dtype=np.float32), len(words[0]), spare, blurred, missing, ceilings
-    )
-
-
 def _bound_rows(shared: tuple[Bins, bool], rows: slice) -> Ints:
-    return kernels.bound_rows(*shared, rows.start, rows.stop)
-
-
-def _rank_rows(shared: tuple[Floats, Ranks], rows: slice) -> None:
-    values, ranks = shared
-    block = np.array(values[rows], order="C")
-    is_missing = np.isnan(block)
-    block[is_missing] = np.inf  # NaN would turn off NumPy's vectorised sort
-    for row, measured in enumerate((~is_missing).sum(axis=1)):
-        order = block[row].argsort()[:measured]
-        kernels.rank_sample(block[row], order, ranks.doubled[rows][row], ranks.bins[rows][row])
+    return bound_rows(*shared, rows.start, rows.stop)

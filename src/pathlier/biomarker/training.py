@@ -10,7 +10,7 @@ import numpy as np
 from pathlier.biomarker.candidates import Candidates, Genes
 from pathlier.biomarker.learning import Learner, Rule
 from pathlier.biomarker.options import TrainingOptions
-from pathlier.biomarker.search import Ranks, rank_within_samples
+from pathlier.biomarker.ranks import Ranks, rank_within_samples
 from pathlier.data import Design
 from pathlier.data.arrays import Ints
 from pathlier.data.outcomes.base import MIN_CLASS_SIZE

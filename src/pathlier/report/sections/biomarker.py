@@ -139,13 +139,14 @@ class BiomarkerSection(Section["BiomarkerResult"]):
         equal = _TIE_POINTS[ties.pop()] if len(ties) == 1 else "the points in the table"
         unit = f", as {facts['unit']}" if facts["unit"] else ""
         if facts["cutoff"] is None:
-            rules = zip(pairs["class"].unique(), self.result.model.record.rules, strict=True)
-            scores = "; ".join(
-                f"{name}, (points - {rule.cutoff:.4g}) / {len(rule.pairs)}" for name, rule in rules
+            centroids = "; ".join(
+                f"{each['name']}: {', '.join(f'{share:.2f}' for share in each['centroid'])}"
+                for each in self.result.model.record.model_dump()["classes"]
             )
             call = (
-                f"Score each class by its own rules: {scores}. The sample's "
-                f"{self.outcome['label']} is the highest."
+                "Divide each class's points by its number of pairs, in the order below. As "
+                f"{self.outcome['label']}, call the class whose own mean shares are nearest, by the sum of "
+                f"squared differences. They are {centroids}."
             )
         else:
             high, low = self.call_names
@@ -241,9 +242,6 @@ class BiomarkerSection(Section["BiomarkerResult"]):
     def _calling(self) -> str:
         facts = self.result.facts
         if facts["cutoff"] is None:
-            return (
-                "It calls the class whose votes lie furthest above its own "
-                "cut-off, which was set in training."
-            )
+            return "It calls the class whose mean shares of the votes in training are nearest."
         rule = _CUTOFFS[facts["cutoff_rule"]]
         return f"It calls “{self.call_names[0]}” at {self.points_needed:g} or more votes, which is {rule}."
