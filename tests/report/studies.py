@@ -29,6 +29,7 @@ MSIGDB_NAMES = (
     "REACTOME_MITOTIC_CELL_CYCLE_CHECKPOINTS",
     "REACTOME_CELL_CYCLE_MITOTIC",
 )
+OUTCOMES = ("survival", "classes", "continuous")
 QUICK = {"jobs": 1, "permutations": 200, "graph": {"splits": 6, "random_sets": 40}}
 
 
@@ -118,6 +119,16 @@ def ragged_study():
 
 
 @cache
+def outcome_study(kind):
+    """A planted effect on another kind of outcome, adjusted for age."""
+    sets, effects = _gene_sets(), {PLANTED: Effect("private", "activation", hits=8)}
+    simulated = simulate_cohort(36, 36, gene_sets=sets, planted=effects, seed=1, outcome=kind, strength=3)
+    samples = simulated.cohort.samples.assign(age=np.random.default_rng(0).integers(40, 80, 72))
+    cohort = Cohort(simulated.cohort.layers, samples).select(layers=["expression", "methylation"])
+    return run_study(cohort, simulated.contrast.with_options(adjust=["age"]), sets, **QUICK)
+
+
+@cache
 def grouped_study():
     """Four outlier findings in two groups, among sets that are named as MSigDB names them."""
     cohort, contrast, sets = inputs()
@@ -126,7 +137,6 @@ def grouped_study():
     table = study.outliers.pathways.drop_duplicates("pathway", ignore_index=True)
     groups = [*table["pathway"][[0, 0, 2, 0]], *[""] * (len(table) - 4)]
     table = table.assign(group=groups, significant=table.index < 4)
-    table.loc[:3, "direction"] = "activation"
     return altered(study, "outliers", pathways=table)
 
 

@@ -8,17 +8,21 @@ import shutil
 from functools import cache
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from scipy import stats
 
 from pathlier.report import page as report_page
 from tests.report.studies import (
     CASE,
     FORMULA,
     LAYER,
+    OUTCOMES,
     PATIENT,
     PLANTED,
     grouped_study,
     inputs,
+    outcome_study,
     paper_study,
     planted_study,
     renamed_study,
@@ -46,11 +50,11 @@ def address_of(tmp_path_factory):
     """Each study's page, without its folder. Only one has its figure files drawn, since they are slow."""
 
     @cache
-    def address(study):
+    def address(study, *arguments):
         with pytest.MonkeyPatch.context() as patch:
             if study is not planted_study:
                 patch.setattr(report_page, "planned_figures", lambda content: [])
-            written = report_page.write_report(study(), tmp_path_factory.mktemp("report"), jobs=1)
+            written = report_page.write_report(study(*arguments), tmp_path_factory.mktemp("report"), jobs=1)
         shutil.rmtree(written.parent / "figures")
         return written.as_uri()
 
@@ -61,8 +65,8 @@ def address_of(tmp_path_factory):
 def visit(browser, address_of):
     context, faults = browser.new_context(viewport={"width": 1280, "height": 900}, offline=True), []
 
-    def opened(study, state=""):
-        page, own = context.new_page(), (address_of(study), "data:", "blob:")
+    def opened(study, *arguments, state=""):
+        page, own = context.new_page(), (address_of(study, *arguments), "data:", "blob:")
         page.set_default_timeout(15_000)
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", faults.append)
@@ -142,7 +146,7 @@ def test_the_address_keeps_the_pathway_the_search_and_the_sort(page, visit):
     page.get_by_role("button", name="Held-out AUC").click()
     listed = names(page)
     page.locator("#pathway-table .opener").nth(1).click()
-    copy = visit(planted_study, "#" + page.url.partition("#")[2])
+    copy = visit(planted_study, state="#" + page.url.partition("#")[2])
     page.reload()
     for each in (page, copy):
         assert (names(each), each.text_content("#detail-title")) == (listed, listed[1])
@@ -191,8 +195,58 @@ def test_every_pathway_opens_with_its_pictures_and_genes(visit, study):
     )
     assert set(names(page)) == set(study().outliers.pathways["pathway"])
     *tested, tiny = details
-    assert all(each[0] and each[2:] == [15, False] for each in tested)
+    assert all(each[0] and each[1:] == [2, 15, False] for each in tested)
     assert tiny[:2] == [True, 0]
+
+
+@pytest.mark.parametrize("kind", OUTCOMES)
+def test_each_outcome_has_its_first_screen_and_its_pictures_on_a_phone(visit, kind):
+    page = visit(outcome_study, kind)
+    page.set_viewport_size({"width": 360, "height": 800})
+    assert page.inner_text("h1") == outcome_study(kind).cohort.outcome["title"]
+    assert page.locator(".ranked tbody tr").first.locator("line, circle").count() == 3
+    assert "age alone" in page.inner_text(".answers")
+    assert not re.search(
+        r"\b(nan|None|undefined)\b(?! of)", page.inner_text("main").partition("To reproduce")[0]
+    )
+    page.locator(".opener").first.click()
+    assert page.text_content("#detail-title") == PLANTED
+    assert page.locator("#detail svg").count() == 2
+    assert "NaN" not in page.inner_html("#detail")
+    for part in ("html", "#detail"):
+        assert page.locator(part).evaluate("node => node.scrollWidth - node.clientWidth") == 0, part
+
+
+def test_the_points_of_a_score_plot_are_the_rows_scores(page):
+    page.locator(".opener").first.click()
+    download = saved(page, "#detail .columns button")
+    heights = [float(dot.get("cy")) for dot in ElementTree.parse(download.path()).iterfind(".//{*}circle")]
+    scores = planted_study().outliers.sample_scores(PLANTED).sort_values("is_case", kind="stable")["score"]
+    assert np.corrcoef(heights, scores)[0, 1] < -0.999
+
+
+def test_survival_curves_are_scipys_with_the_right_numbers_at_risk(visit):
+    page = visit(outcome_study, "survival")
+    time, event = [3, 1, 3, 3, 5, 8, 0], [0, 1, 1, 1, 1, 0, 1]
+    steps = page.evaluate(
+        "outcome => kaplanMeier(outcome, [...outcome.time.keys()])", {"time": time, "event": event}
+    )
+    curve = stats.ecdf(stats.CensoredData.right_censored(time, np.logical_not(event))).sf
+    shares = {step["time"]: step["share"] for step in steps}
+    assert list(shares.values()) == pytest.approx(curve.evaluate(list(shares)))
+    page.locator(".opener").first.click()
+    scores = outcome_study("survival").outliers.sample_scores(PLANTED)["score"]
+    at_start = page.locator("#detail svg text:text-is('High score') + text").text_content()
+    assert int(at_start) == (scores > scores.median()).sum()
+
+
+def test_a_class_can_be_picked_and_linked_to(visit):
+    page = visit(outcome_study, "classes", state="#among=B&pathway=SET+3&class=C")
+    assert all(
+        "B" in text for text in page.locator("#pathway-table td[data-label=Direction]").all_inner_texts()
+    )
+    assert page.inner_text("#detail-title + p").endswith(" C")
+    assert page.locator("[aria-label='Confusion table'] tbody tr").count() == 3
 
 
 def test_a_details_map_and_genes_can_be_saved(page):

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from pathlier import run_study
 from pathlier.data import Note
+from pathlier.report.evidence import Evidence
 from pathlier.report.findings import answers, cautions, further_notes, ranked_list
 from pathlier.report.pathway_rows import pathway_rows
 from pathlier.report.sections import sections_of
@@ -18,6 +20,7 @@ from tests.report.studies import (
     empty_study,
     grouped_study,
     inputs,
+    outcome_study,
     paper_study,
     planted_study,
     ragged_study,
@@ -71,6 +74,52 @@ def test_overlapping_findings_are_folded_under_their_leader():
     listed = ranked(grouped_study())
     assert listed.heading == "2 distinct findings"
     assert [line.n_folded for line in listed.lines] == [2, 0]
+
+
+def test_a_pathway_found_both_ways_is_listed_both_ways():
+    table = planted_study().outliers.pathways
+    is_own = table["pathway"] == PLANTED
+    table = table.assign(significant=is_own, both_ways=is_own, group=np.where(is_own, PLANTED, ""))
+    lines = ranked(replace(altered(planted_study(), "outliers", pathways=table), graph=None)).lines
+    assert ["direction=silencing" in line.address for line in lines] == [False, True]
+    assert all(("both ways", "amber") in line.marks for line in lines)
+
+
+def test_a_shift_is_told_by_its_size_not_by_its_outliers():
+    study = with_first_row(planted_study(), evidence="shift", shift=0.42, driver_layers="expression")
+    (_, text), _ = Evidence(study).paragraphs(pathway_rows(study)[0])
+    assert "expression changes by +0.42" in text
+    assert "outlier" not in text
+
+
+def test_loci_are_reported_as_loci():
+    loci = pd.DataFrame({"locus": ["17q12", "8p"], "direction": "activation", "significant": [True, False]})
+    verdict = answer(altered(empty_study(), "outliers", loci=loci), "Loci").verdict
+    assert verdict == "1 cytoband goes with the outcome: gain of 17q12."
+
+
+def test_findings_are_marked_by_their_verdict_in_an_external_cohort():
+    study = ragged_study()
+    checks = study.replication.findings.assign(verdict="contradicted")
+    study = altered(study, "replication", findings=checks)
+    assert ("contradicted", "amber") in ranked(study).lines[0].marks
+    assert answer(study, "Replication").verdict.endswith(f"{len(checks)} contradicted.")
+
+
+def test_the_clinicians_question_is_answered_with_its_three_figures():
+    study = outcome_study("survival")
+    told, model = answer(study, "Beyond the covariates"), study.graph.combined.iloc[0]
+    assert f"{model['added']:+.3f} ({model['added_low']:+.3f} to {model['added_high']:+.3f})" in told.verdict
+    assert told.is_positive == (model["added_low"] > 0)
+    assert all(
+        f"{model[f'concordance_{name}']:.2f}" in told.text for name in ("covariates", "with_covariates")
+    )
+
+
+def test_the_other_tests_stand_beside_the_default():
+    default, pathway, *_ = sections_of(planted_study())["biomarker"].alternatives().rows
+    assert default.startswith("This test")
+    assert PLANTED in pathway
 
 
 def test_what_only_the_graph_finds_joins_the_list_with_a_hedged_direction():

@@ -1,6 +1,10 @@
 """The methods text must be ready to paste, and true of the run."""
 
+import json
+import re
 from dataclasses import replace
+
+import pytest
 
 import pathlier
 from pathlier import run_study
@@ -14,6 +18,7 @@ from tests.report.studies import (
     empty_study,
     inputs,
     lossy_study,
+    outcome_study,
     paper_study,
     planted_study,
     ragged_study,
@@ -44,6 +49,24 @@ def test_the_methods_follow_the_options():
     fenced = methods_text(altered(planted_study(), "outliers", options={"caller": "fence"}))
     assert "interquartile range" in " ".join(fenced.paragraphs)
     assert any(reference.startswith("Tibshirani") for reference in fenced.references)
+
+
+@pytest.mark.parametrize(
+    ("kind", "words", "model"),
+    [
+        ("survival", "the time (time) to an event (event)", "Cox"),
+        ("classes", "each class of subtype with the rest, in 72 patients", "logistic"),
+        ("continuous", "The outcome was marker", "linear"),
+    ],
+)
+def test_each_outcome_is_told_in_its_own_terms(kind, words, model):
+    study = outcome_study(kind)
+    text = text_of(study)
+    assert words in text
+    assert f"adjusted for age, through the residuals of a {model} model" in text
+    assert not re.search(r"\b(cases?|controls?)\b", text)
+    outcome = eval(python_call(study).splitlines()[2].strip(" ,"), {"pathlier": pathlier})
+    assert json.loads(json.dumps(outcome.to_json())) == study.run["contrast"]
 
 
 def test_the_methods_tell_what_reading_converted_without_quoting_the_log():

@@ -1,18 +1,22 @@
 import json
 import re
+import shutil
 import zlib
 from base64 import b64decode
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from pathlier import load_study, plots, run_study
-from pathlier.report import page
+from pathlier.report import gene_maps, page
 from pathlier.report.cohort_summary import summarise_cohort
 from pathlier.report.figure_list import planned_figures
+from pathlier.report.methods import methods_text
 from pathlier.report.page import write_report
-from tests.report.studies import QUICK, empty_study, inputs, ragged_study
+from pathlier.report.pathway_rows import pathway_rows
+from tests.report.studies import QUICK, altered, empty_study, inputs, planted_study, ragged_study
 
 
 @pytest.fixture
@@ -90,3 +94,30 @@ def test_simulated_data_is_labelled_on_the_page_and_in_the_figure_files(tmp_path
         write_report(replace(empty_study(), run=empty_study().run | {"simulated": simulated}), tmp_path)
         for file in ("report.html", "figures/biomarker_roc.svg"):
             assert ("Simulated data" in (tmp_path / file).read_text("utf-8")) == simulated
+
+
+def test_a_map_shows_the_layer_that_holds_the_evidence():
+    table = planted_study().outliers.pathways.copy()
+    shares = {name: float(name == "share_methylation") for name in table.filter(like="share_")}
+    study = altered(
+        planted_study(), "outliers", pathways=table.assign(evidence="shift", driver_genes="", **shares)
+    )
+    maps = gene_maps.gene_maps(study, pathway_rows(study)[:1])
+    assert {maps.description["layers"][row] for row in maps.rows[0][:8]} == {"methylation"}
+
+
+def test_maps_too_large_for_the_page_show_fewer_samples_and_say_so(monkeypatch):
+    monkeypatch.setattr(gene_maps, "MOST_CELLS", 200)
+    maps = gene_maps.gene_maps(planted_study(), pathway_rows(planted_study())[:1])
+    assert maps.cells.size <= 200
+    assert "Of the 48 samples, 10 evenly spaced" in maps.description["caption"]
+    assert planted_study().cohort.samples["is_case"][maps.description["samples"]].sum() == 5
+
+
+def test_a_folder_of_the_first_release_is_told_by_its_own_rule(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "stored" / "version_1" / "results.zip", tmp_path)
+    study = load_study(tmp_path)
+    assert "An earlier release ran this study" in " ".join(study.headlines())
+    text = " ".join(methods_text(study).paragraphs)
+    assert "unadjusted p-value against random" in text
+    assert "decoy" not in text

@@ -59,7 +59,7 @@ def _losses(content: ReportContent) -> list[Loss]:
     for _, rows in table.groupby(["cohort", "axis", "layer", "analysis", "reason"], sort=False):
         first = rows.iloc[0]
         scope = [
-            first["cohort"] and f"external cohort {first['cohort']}",
+            first["cohort"] and f"external cohort {first['cohort']}".removesuffix(" external"),
             layer_label(first["layer"]),
             first["analysis"] and f"{first['analysis']} only",
         ]

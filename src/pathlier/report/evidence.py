@@ -9,12 +9,13 @@ from typing import Any
 
 from pathlier.data.design import OutcomeFacts
 from pathlier.inference.adjustment import LEVEL
-from pathlier.plots.wording import auc_text, joined, layer_label, percent, value_label
+from pathlier.plots.wording import auc_text, joined, layer_label, percent
 from pathlier.report.content import ReportContent
 from pathlier.report.pathway_rows import PathwayRow, Row, is_tested
 from pathlier.report.phrases import (
     Estimate,
     Rule,
+    cohort_name,
     measure_name,
     p_equals,
     ratio_text,
@@ -33,7 +34,7 @@ _HIT_GROUPS = {
     "continuous": ("the upper half", "the lower half"),
 }
 _PATTERNS = {
-    "burden": "Each patient has her own genes hit.",
+    "burden": "Different genes are hit in different patients.",
     "counts": "Its genes lie beyond the controls' range in many cases.",
     "shift": "Its genes shift together.",
     "genes": "A few of its genes move far.",
@@ -89,6 +90,9 @@ class Evidence:
         # "Higher" would mislead where all that moves is, say, methylation, and it falls.
         if signs == {-1 if is_high else 1}:
             return f"{joined(map(layer_label, layers))} {'lower' if is_high else 'higher'} {phrase}"
+        # The published test counts the cases' outliers, whatever the other samples have.
+        if row.outliers["evidence"] == "counts":
+            return f"{'high' if is_high else 'low'} outliers {phrase}"
         return f"{'higher' if is_high else 'lower'} {phrase}"
 
     def layers(self, row: PathwayRow) -> list[str]:
@@ -111,7 +115,11 @@ class Evidence:
             ("graph", row.predicts, "predicts"),
         ):
             if is_found:
-                marks.append((f"passes {name} rule", "") if self._rules[name] == "paper" else (word, "found"))
+                marks.append(
+                    (f"passes {name.removesuffix('s')} rule", "")
+                    if self._rules[name] == "paper"
+                    else (word, "found")
+                )
         remarks = {
             "both_ways": "both ways",
             "layers_disagree": "layers disagree",
@@ -120,8 +128,10 @@ class Evidence:
         marks += [
             (text, "amber") for key, text in remarks.items() if row.is_deregulated and row.outliers[key]
         ]
+        has_several = len(self.content.run["external"]) > 1
         for check in row.replication:
-            marks.append((f"{check['verdict']} in {check['cohort']}", _VERDICT_TAGS[check["verdict"]]))
+            text = sentences(check["verdict"], has_several and f"in {check['cohort']}")
+            marks.append((text, _VERDICT_TAGS[check["verdict"]]))
         return list(dict.fromkeys(marks))
 
     def paragraphs(self, row: PathwayRow) -> list[tuple[str, str]]:
@@ -183,7 +193,7 @@ class Evidence:
         shift, layers = row.outliers["shift"], self._driver_layers(row)
         if math.isnan(shift) or not layers or row.direction == "mixed":
             return ""
-        return f"Their mean change in {value_label(layers[0], self._kinds[layers[0]])} is {shift:+.2g}."
+        return f"Over all its genes, {layer_label(layers[0])} changes by {shift:+.2g} on average."
 
     def _shares(self, row: PathwayRow) -> str:
         layers = self._driver_layers(row)
@@ -194,7 +204,7 @@ class Evidence:
             sentences(layer_label(name), share > 0 and f"({percent(share)})")
             for name, share in shares.items()
         )
-        return f"The evidence lies mostly in {joined(parts)}."
+        return f"Its evidence is in {joined(parts)}."
 
     def _disagreement(self, found: Row) -> str:
         shifts = {name: z for name in self._layer_facts if not math.isnan(z := found[f"z_{name}"])}
@@ -229,7 +239,7 @@ class Evidence:
             figures = (
                 f"{measure_name(self.outcome)} {effect.text()}, {p_equals('adjusted p', check['p_adjusted'])}"
             )
-        return f"In {check['cohort']}, its {finding} is {check['verdict']}: {figures}."
+        return f"In {cohort_name(check['cohort'])}, its {finding} is {check['verdict']}: {figures}."
 
 
 def layer_sign(under_activation: str, direction: str) -> int:

@@ -17,6 +17,7 @@ from pathlier.report.sections import sections_of
 from pathlier.report.sections.base import Answer, Caution
 
 _MOST_FINDINGS = 8
+_MOST_FOR_CLASSES = 10
 _NEAREST_MISSES = 3
 _MOST_GENES = 4
 
@@ -48,7 +49,8 @@ class RankedList(NamedTuple):
 def ranked_list(content: ReportContent, rows: list[PathwayRow]) -> RankedList:
     evidence = Evidence(content)
     findings = [row for row in rows if row.is_finding and row.leader is None]
-    shown = findings[:_MOST_FINDINGS] or _nearest_misses(content, rows)
+    most = _MOST_FOR_CLASSES if rows[0].target else _MOST_FINDINGS
+    shown = findings[:most] or _nearest_misses(content, rows)
     folded = Counter(row.leader for row in rows)
     effects = [evidence.effect(row) for row in shown]
     origin, place = _axis(effects, is_ratio=evidence.has_hazards)
@@ -69,7 +71,8 @@ def ranked_list(content: ReportContent, rows: list[PathwayRow]) -> RankedList:
         )
     ]
     heading = _heading(content, len(findings), sum(row.is_finding for row in rows))
-    return RankedList(heading, len(findings), evidence.effect_name, place(origin), lines)
+    effect_name = evidence.effect_name + (" in that direction" if evidence.has_hazards else "")
+    return RankedList(heading, len(findings), effect_name, place(origin), lines)
 
 
 def row_address(row: PathwayRow) -> dict[str, str]:

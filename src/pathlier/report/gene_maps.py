@@ -140,10 +140,9 @@ def _cells(
 def _caption(content: ReportContent, outliers: OutlierResult, shown: int) -> str:
     samples = content.cohort.samples
     return sentences(
-        f"Up to {_MAP_ROWS} genes that hold most of the evidence, each in "
-        f"its layer. They were picked for it, so",
-        "they flatter the pathway. A column is a sample"
-        + (", in order of follow-up time." if "time" in samples else "."),
+        f"The {_MAP_ROWS} genes, at most, that hold most of the evidence, each in its layer.",
+        "Since they were chosen for that, they overstate the contrast.",
+        "A column is a sample" + (", in order of follow-up time." if "time" in samples else "."),
         shown < len(samples) and f"Of the {len(samples):,} samples, {shown:,} evenly spaced ones are shown.",
         "This result folder keeps calls but no values."
         if content.patients is None

@@ -55,7 +55,8 @@ def _samples(content: ReportContent) -> str:
 def _outcome(content: ReportContent) -> str:
     outcome, named = content.cohort.outcome, content.run["contrast"]
     label, patients = outcome["label"], counted(outcome["n_patients"], "patient")
-    everyone = f"{counted(outcome['n_samples'], 'sample')} from {patients}"
+    has_repeats = outcome["n_samples"] > outcome["n_patients"]
+    everyone = f"{counted(outcome['n_samples'], 'sample')} from {patients}" if has_repeats else patients
     groups = [(name, len(rows)) for rows, name, _ in outcome_groups(content.cohort.response()).each()]
     sizes = [f"{name} (n = {size:,})" for name, size in groups]
     match outcome["kind"]:

@@ -104,7 +104,7 @@ def gene_table(outliers: OutlierResult) -> dict[str, Any]:
         Column("gene", "Gene", kind="name"),
         Column("class", "Class", kind="words"),
         *(Column(f"effect_{name}", f"Change in {layer_label(name)}", descends=True) for name in layers),
-        Column("direction", "Direction of calls", kind="words"),
+        Column("direction", "Direction", kind="words"),
         Column("count", "Outlier calls", descends=True),
         Column("p_value", "p"),
         Column("q_value", "q"),

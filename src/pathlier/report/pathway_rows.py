@@ -93,7 +93,8 @@ def pathway_rows(content: ReportContent) -> list[PathwayRow]:
         if checked := finding(*_key(check), check["direction"]):
             checked.replication.append(check)
     leading = [row for row in rows if row.is_deregulated and row.leader is None]
-    places = [*_places_by_class(leading), *_places_by_class(predicting)]
+    # Two outlier findings for each of the graph's, whose direction is less certain.
+    places = [*_places_by_class(leading), *((2 * at, row) for at, row in _places_by_class(predicting))]
     ranked = [row for _, row in sorted(places, key=lambda each: each[0])]
     return list(dict.fromkeys([*ranked, *(row for row in rows if row.is_finding), *rows]))
 

@@ -67,6 +67,11 @@ def ratio_text(ratio: float) -> str:
     return f"{ratio:.2f}" if ratio < 10 else f"{ratio:,.0f}"
 
 
+def cohort_name(name: str) -> str:
+    """The command line calls its one external cohort "external"."""
+    return "the external cohort" if name == "external" else name
+
+
 def measure_name(outcome: OutcomeFacts) -> str:
     return "AUC" if outcome["measure"] == "auc" else "concordance"
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pathlier.data.arrays import Array, Floats
-from pathlier.plots.groups import outcome_groups
+from pathlier.plots.groups import outcome_groups, thirds
 from pathlier.plots.wording import joined, printable
 from pathlier.report.content import ReportContent
 from pathlier.report.evidence import score_name
@@ -36,12 +36,16 @@ def outcome_data(content: ReportContent) -> dict[str, Any]:
     """Each sample's `group`, and its `time` and `event` or its `value` where the outcome has them."""
     samples, outcome = content.cohort.samples, content.cohort.outcome
     groups = outcome_groups(content.cohort.response())
+    # A narrow map cuts the end of a name, so the word that differs comes first.
+    names = groups.names
+    if "value" in samples:
+        names = [f"{name} {outcome['label']}" for name in thirds(samples["value"].to_numpy()).names]
     ignored = [*outcome["adjust"], *outcome["strata"]]
     return {
         "group": groups.codes.tolist(),
         "groups": [
             {"name": printable(name), "colour": colour}
-            for name, colour in zip(groups.names, groups.colours, strict=True)
+            for name, colour in zip(names, groups.colours, strict=True)
         ],
         **{
             name: samples[name].astype(float).tolist()

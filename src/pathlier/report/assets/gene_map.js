@@ -1,4 +1,4 @@
-// A pathway's leading genes in each sample. report/pathway_pictures.py describes the cells.
+// A pathway's leading genes in each sample. report/gene_maps.py describes the cells.
 
 const Z_COLOURS = ["#1c4f8c", "#4a8ac4", "#a3c6e4", "#f7f7f7", "#f2b79a", "#d9693f", "#9c2a12"];
 const NO_VALUE = Z_COLOURS.length;

@@ -98,7 +98,7 @@ function showGenes(root, genes) {
   list("");
 }
 
-// The bytes that report/page_tables.py has packed.
+// The bytes that report/pathway_details.py has packed.
 async function unpacked(text) {
   const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));

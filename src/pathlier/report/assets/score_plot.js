@@ -1,4 +1,4 @@
-// A pathway's score against the outcome. report/pathway_pictures.py describes the data.
+// A pathway's score against the outcome. report/score_plots.py describes the data.
 
 const PLOT = { left: 54, top: 6, bottom: 200 };
 
@@ -62,7 +62,9 @@ function survivalCurves(outcome, points, width) {
   const curves = [true, false].map((isHigh, place) => {
     const samples = points.filter((point) => point.isHigh === isHigh).map(({ sample }) => sample);
     const fill = colour(isHigh ? "case" : "control");
-    const steps = kaplanMeier(outcome, samples).map(([time, share]) => `H${x(time)}V${y(share)}`);
+    const curve = kaplanMeier(outcome, samples);
+    const tick = "m0 -2.5v5m0 -2.5";
+    const steps = curve.map(({ time, share, isEvent }) => `H${x(time)}${isEvent ? `V${y(share)}` : tick}`);
     const atRisk = (time) => samples.filter((sample) => outcome.time[sample] >= time).length;
     const row = PLOT.bottom + 58 + 14 * place;
     return [
@@ -80,16 +82,17 @@ function survivalCurves(outcome, points, width) {
   return {
     parts: [axes, label(0, PLOT.bottom + 44, "At risk", "start"), curves],
     height: PLOT.bottom + 82,
-    caption: "Kaplan-Meier curves of the samples above the median score, and of the rest.",
+    caption:
+      "Kaplan-Meier curves of the samples above the median score, and of the rest. A tick is a censoring.",
   };
 }
 
-// [time, share still without the event] after each sample. At a tied time, events come first.
+// The share still without the event after each sample. At a tied time, events come first.
 function kaplanMeier({ time, event }, samples) {
   const ordered = [...samples].sort((a, b) => time[a] - time[b] || event[b] - event[a]);
   let share = 1;
   return ordered.map((sample, gone) => {
     share *= 1 - event[sample] / (ordered.length - gone);
-    return [time[sample], share];
+    return { time: time[sample], share, isEvent: event[sample] > 0 };
   });
 }

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from pathlier.plots.groups import outcome_groups
-from pathlier.plots.wording import counted, joined, layer_label, pathway_label
-from pathlier.report.phrases import Estimate, capitalised, measure_name, sentences
+from pathlier.plots.wording import counted, joined, layer_label, pathway_label, some_of
+from pathlier.report.phrases import Estimate, capitalised, cohort_name, measure_name, sentences
 from pathlier.report.references import Citations
 from pathlier.report.sections.base import Answer, Section
 from pathlier.report.sections.performance import Grid, confusion_grids, figures_of, performance_grid
@@ -30,7 +30,7 @@ _CUTOFFS = {
 
 class BiomarkerSection(Section["BiomarkerResult"]):
     title = "Gene-pair test"
-    told = ("pathway_not_a_finding", "pathway_named", "external_features")
+    told = ("pathway_not_a_finding", "pathway_named")
 
     def answers(self) -> Iterator[Answer]:
         facts, name = self.result.facts, measure_name(self.outcome)
@@ -68,10 +68,11 @@ class BiomarkerSection(Section["BiomarkerResult"]):
         )
         return sentences(
             f"A k-top-scoring-pairs test {cite('tan', 'ochs')} was built from",
-            f"{counted(facts['candidates'], facts['level'])} of {self.source}.",
+            f"{some_of(facts['candidates'], facts['features'] or facts['candidates'])} {facts['level']}s"
+            + (", not limited to any pathway." if facts["pathway"] is None else f", those of {self.source}."),
             bool(facts["limited_by"])
             and f"The search was limited to the {facts['level']}s that "
-            f"{joined(facts['limited_by'])} also measured.",
+            f"{joined(map(cohort_name, facts['limited_by']))} also measured.",
             facts["low_count_genes"] > 0
             and f"It left out {counted(facts['low_count_genes'], 'gene')} with low counts.",
             facts["has_platform"] and "It was limited to the features of the intended platform.",
@@ -93,7 +94,8 @@ class BiomarkerSection(Section["BiomarkerResult"]):
             f"less its linear fit on the covariates.",
             facts["strata"]
             and f"All figures but the counts compare samples within strata of {facts['strata']}.",
-            len(others) > 0 and f"The test was also applied, unchanged, to {joined(others['set'])}.",
+            len(others) > 0
+            and f"The test was also applied, unchanged, to {joined(map(cohort_name, others['set']))}.",
             not others["held_out"].all()
             and f"Patients from the training set were kept in "
             f"{joined(others.loc[~others['held_out'], 'set'])}.",
@@ -186,11 +188,14 @@ class BiomarkerSection(Section["BiomarkerResult"]):
         tests = {f"This test: {self._pairs}": self.result.performance}
         if best := facts["best_pathway"]:
             standing = "" if best["is_finding"] else ", which is not a finding"
-            pairs = f"{counted(best['k'], 'pair')} in {layer_label(best['layer'])}"
+            pairs = f"{self._counted(best['k'])} in {layer_label(best['layer'])}"
             name = f"The best pathway's own: {pairs}, from {pathway_label(best['pathway'])}{standing}"
             tests[name] = others[others["test"] == "pathway"]
         if facts["small_k"]:
-            name = f"The smallest that does nearly as well: the first {counted(facts['small_k'], 'pair')}"
+            name = (
+                f"The smallest that did nearly as well in training: the "
+                f"first {self._counted(facts['small_k'])}"
+            )
             tests[name] = others[others["test"] == "small"]
         sets = [*self._external_sets, facts["held_out_set"]]
         rows = {name: [self._estimate(each, table) for each in sets] for name, table in tests.items()}
@@ -217,9 +222,11 @@ class BiomarkerSection(Section["BiomarkerResult"]):
 
     @property
     def _pairs(self) -> str:
+        return f"{self._counted(self.result.facts['k'])} in {layer_label(self.result.facts['layer'])}"
+
+    def _counted(self, k: int) -> str:
         facts = self.result.facts
-        each = " for each class" if facts["cutoff"] is None else ""
-        return f"{counted(facts['k'], facts['level'] + ' pair')}{each} in {layer_label(facts['layer'])}"
+        return counted(k, f"{facts['level']} pair") + (" for each class" if facts["cutoff"] is None else "")
 
     def _estimate(self, name: str, table: pd.DataFrame | None = None) -> Estimate:
         figures = figures_of(self.result.performance if table is None else table, name)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from pathlier.data.design import OutcomeFacts
-from pathlier.plots.wording import auc_text, counted, joined, pathway_label, percent
+from pathlier.plots.wording import auc_text, counted, joined, percent
 from pathlier.report.pathway_rows import Row, records
 from pathlier.report.phrases import Estimate, measure_name, sentences, signed
 from pathlier.report.references import Citations
@@ -100,16 +100,9 @@ class GraphSection(PathwayTestSection["GraphResult"]):
         return f"{opening} {joined(classes)}"
 
     def _all_pathways(self, models: list[Row]) -> str:
-        estimates, weights = _estimates(models, self.outcome["measure"]), self.result.contributions
-        if not estimates:
-            return ""
-        return sentences(
-            f"One model of all pathways has a held-out "
-            f"{measure_name(self.outcome)} of {_listing(estimates)}.",
-            estimates.get("", Estimate(0)).low > 0.5
-            and len(weights) > 0
-            and f"Its largest weight, {percent(weights['contribution'].iloc[0])}, is on "
-            f"{pathway_label(weights['pathway'].iloc[0])}.",
+        estimates, name = _estimates(models, self.outcome["measure"]), measure_name(self.outcome)
+        return (
+            f"One model of all pathways has a held-out {name} of {_listing(estimates)}." if estimates else ""
         )
 
     def _difference(self, topic: str, baseline: str, changes: dict[str, Estimate]) -> Answer:

@@ -15,7 +15,8 @@ from pathlier.report.sections.pathway_test import PathwayTestSection
 if TYPE_CHECKING:
     from pathlier.outliers.result import OutlierResult  # noqa: F401  (named in the base class)
 
-_MOST_LOCI = 4
+_MOST_LOCI = 3
+_COPIES = {"activation": "gain of", "silencing": "loss of"}
 _MOVES = {"up": "high {}", "down": "low {}", "either": "any {} call"}
 
 
@@ -32,14 +33,14 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
         yield answer._replace(text=sentences(answer.text, broad))
         if loci := records(self.result.loci[self.result.loci["significant"]]):
             names = [
-                f"{'more' if locus['direction'] == 'activation' else 'fewer'} copies of {locus['locus']}"
-                + (f" ({locus['class']})" if "class" in locus else "")
+                sentences(_COPIES[locus["direction"]], locus["locus"].removeprefix("chr"))
+                + (f" in {locus['class']}" if "class" in locus else "")
                 for locus in loci[:_MOST_LOCI]
             ]
-            rest = [f"{len(loci) - len(names):,} more"] if len(loci) > len(names) else []
+            which = ", led by" if len(loci) > len(names) else ":"
             verdict = (
                 f"{counted(len(loci), 'cytoband goes', 'cytobands go')} with "
-                f"the outcome: {joined(names + rest)}."
+                f"the outcome{which} {joined(names)}."
             )
             yield Answer(
                 "Loci", verdict, "Each is one event, not a pathway. They are in outliers/loci.tsv.", True
@@ -60,7 +61,7 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
 
     def terms(self) -> dict[str, str]:
         verdicts = {
-            "paper": {"Passes outliers rule": "Its Bonferroni p is 0.05 or less."},
+            "paper": {"Passes outlier rule": "Its Bonferroni p is 0.05 or less."},
             "version_1": {"Deregulated": "Its adjusted p and its p against random genes are 0.05 or less."},
             "decoys": {"Deregulated": "Its adjusted p and its q against decoys are 0.05 or less."},
         }

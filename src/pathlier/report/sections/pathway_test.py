@@ -52,9 +52,7 @@ class PathwayTestSection(Section[R], ABC):
             verdict = f"{found or 'None'} of {tested} {'pass' if found > 1 else 'passes'} the published rule."
             return Answer(self.topic, verdict, self._second_opinion() if found else "")
         if found:
-            verdict = f"{found:,} of {tested} {self.found[found > 1]}."
-            rivals = "decoy gene sets" if self.rule == "decoys" else "random genes"
-            return Answer(self.topic, verdict, f"A finding beats both chance and {rivals}.", is_positive=True)
+            return Answer(self.topic, f"{found:,} of {tested} {self.found[found > 1]}.", is_positive=True)
         if not self.permutations:
             return Answer(
                 self.topic, "Not tested.", "No permutations were run, so the pathways are only ranked."

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pathlier.plots.wording import counted, joined
+from pathlier.report.phrases import cohort_name
 from pathlier.report.references import Citations
 from pathlier.report.sections.base import Answer, Section
 
@@ -20,7 +21,9 @@ class ReplicationSection(Section["Replication"]):
         for cohort, rows in self.result.findings.groupby("cohort", sort=False):
             counts = rows["verdict"].value_counts()
             parts = joined(f"{counts[name]:,} {name}" for name in _VERDICTS if name in counts)
-            verdict = f"In {cohort}, of {counted(len(rows), 'finding')} tested again: {parts}."
+            verdict = (
+                f"In {cohort_name(str(cohort))}, of {counted(len(rows), 'finding')} tested again: {parts}."
+            )
             yield Answer(
                 "Replication", verdict, is_positive="replicated" in counts and "contradicted" not in counts
             )
@@ -37,7 +40,7 @@ class ReplicationSection(Section["Replication"]):
             return ""
         return (
             f"Each finding was tested again in "
-            f"{joined(self.result.findings['cohort'].unique())}, with Holm's "
+            f"{joined(map(cohort_name, self.result.findings['cohort'].unique()))}, with Holm's "
             "adjustment over the findings alone. It counted as replicated if it passed there and beat random "
             "gene sets at a false discovery rate of 5%, and as "
             "contradicted if only the opposite direction did."
