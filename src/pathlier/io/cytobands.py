@@ -13,11 +13,10 @@ from pathlier.data.layer import name_key
 
 def cytobands(genes: pd.Index) -> pd.Index:
     """Each gene's band, such as "chr17q12". Blank for a name that is no known symbol."""
-    return pd.Index(list(map(cytoband_of, genes.tolist())), dtype=object)
-
-
-def cytoband_of(gene: str) -> str:
-    return _bands_by_gene().get(name_key(gene), "")
+    bands = _bands_by_gene()
+    return pd.Index(
+        [bands.get(gene) or bands.get(name_key(gene), "") for gene in genes.tolist()], dtype=object
+    )
 
 
 def cytoband_codes(genes: pd.Index) -> Ints:

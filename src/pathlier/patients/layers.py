@@ -88,14 +88,15 @@ class StoredLayer:
         return self.scorer.score(self.scorer.scale.apply(values))
 
     def calls(self, values: Floats, samples: pd.Index, is_reference: Bools) -> pd.DataFrame:
-        """`gene sample layer direction change value reference_median z`, from genes x samples as read."""
+        """`gene sample layer direction change value reference_median z cohort_share`, of genes x samples."""
         prepared = self.scale.apply(values)
         is_high, is_low = self.normal.calls(prepared, is_reference)
         rows, columns = np.nonzero(is_high | is_low)
         tails = is_low[rows, columns].astype(np.intp)
         ways = {(True, False): "activation", (False, True): "silencing"}
         directions = [ways.get(tuple(counts_for), "either") for counts_for in self.scale.tails.T.tolist()]
-        changes = ["mutated", ""] if self.layer.kind == "mutation" else ["high", "low"]
+        is_mutation = self.layer.kind == "mutation"
+        changes = ["mutated", ""] if is_mutation else ["high", "low"]
         z = (prepared[rows, columns] - self.normal.median[rows]) / self.normal.spread[rows]
         return pd.DataFrame(
             {
@@ -106,7 +107,8 @@ class StoredLayer:
                 "change": pd.Index(changes)[tails],
                 "value": values[rows, columns].astype(np.float64),
                 "reference_median": self.medians[rows].astype(np.float64),
-                "z": np.full(len(z), np.nan) if self.layer.kind == "mutation" else z,
+                "z": np.nan if is_mutation else z,
+                "cohort_share": self.scorer.cohort.mean[rows] if is_mutation else np.nan,
             }
         )
 

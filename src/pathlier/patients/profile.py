@@ -28,8 +28,8 @@ class Profile:
     """What is hit in one sample.
 
     Attributes:
-        calls: `gene sample layer direction change value reference_median z rank n_layers targetable drugs`,
-            the genes that deserve most attention first.
+        calls: `gene sample layer direction change value reference_median z cohort_share cytoband rank
+            n_layers targetable drugs`, the genes that deserve most attention first.
         values: For each of her layers, the value of each of its genes, as read.
         scores: For each of her layers, the score of each pathway.
         burden: Directions x pathways.
@@ -154,7 +154,13 @@ def new_profile(store: PatientStore, new: NewSample) -> Profile:
     values = {name: own[:, None] for name, own in new.values.items()}
     scores = {name: store.stored[name].scores(own) for name, own in values.items()}
     novel = pd.DataFrame(new.novel_mutations, columns=["gene", "layer"]).assign(
-        sample=new.sample, direction="either", change="mutated", value=1.0, reference_median=0.0, z=np.nan
+        sample=new.sample,
+        direction="either",
+        change="mutated",
+        value=1.0,
+        reference_median=0.0,
+        z=np.nan,
+        cohort_share=0.0,
     )
     genes = store.genes.union(pd.Index(novel["gene"].tolist())) if len(novel) else store.genes
     targets = DrugTargets.match(store.drugs, genes) if len(store.drugs) else store.targets

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pathlier.data.arrays import Floats
+from pathlier.io.cytobands import cytobands
 from pathlier.patients.drugs import DrugTargets
 
 _MUTATION_Z = 3.0
@@ -13,19 +14,25 @@ _TARGET_FACTOR = 2.0
 
 
 def rank_calls(calls: pd.DataFrame, targets: DrugTargets, kinds: Mapping[str, str]) -> pd.DataFrame:
-    """The calls with `rank n_layers targetable drugs`, by sample and then by the rank of their gene, from 1.
+    """The calls with `cytoband rank n_layers targetable drugs`, by sample and then by their gene's rank.
 
     First come the genes that a drug suits or that several layers hit in one direction, then those whose
     layers disagree, and then the rest. Within each, the sum of a gene's z-scores decides. A target's
     counts double.
     """
     drugs = targets.for_calls(calls, kinds)
-    samples, genes = pd.factorize(calls["sample"], sort=True)[0], pd.factorize(calls["gene"], sort=True)[0]
+    samples, (genes, names) = (
+        pd.factorize(calls["sample"], sort=True)[0],
+        pd.factorize(calls["gene"], sort=True),
+    )
+    bands = np.array([band.removeprefix("chr") for band in cytobands(names)], object)
     _, first, hit = np.unique(samples * (len(calls) + 1) + genes, return_index=True, return_inverse=True)
     signs: Floats = (calls["direction"] == "activation").to_numpy(float) - (
         calls["direction"] == "silencing"
     ).to_numpy(float)
-    sizes = np.nan_to_num(np.abs(calls["z"].to_numpy(float)), nan=_MUTATION_Z)
+    sizes = np.nan_to_num(np.abs(calls["z"].to_numpy(float)), nan=_MUTATION_Z) + np.nan_to_num(
+        calls["cohort_share"]
+    )
 
     n_layers, is_target = np.bincount(hit), np.bincount(hit, drugs != "") > 0
     n_opposed = np.minimum(np.bincount(hit, signs > 0), np.bincount(hit, signs < 0))
@@ -34,5 +41,7 @@ def rank_calls(calls: pd.DataFrame, targets: DrugTargets, kinds: Mapping[str, st
     order = np.lexsort((-strength * np.where(is_target, _TARGET_FACTOR, 1), tier, samples[first]))
     places = np.argsort(order)
     ranks = places - np.searchsorted(samples[first], samples[first]) + 1
-    ranked = calls.assign(rank=ranks[hit], n_layers=n_layers[hit], targetable=drugs != "", drugs=drugs)
+    ranked = calls.assign(
+        cytoband=bands[genes], rank=ranks[hit], n_layers=n_layers[hit], targetable=drugs != "", drugs=drugs
+    )
     return ranked.take(np.argsort(places[hit], kind="stable")).reset_index(drop=True)

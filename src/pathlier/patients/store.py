@@ -13,6 +13,7 @@ import pandas as pd
 from pathlier.data import Cohort, Design, GeneSets, Layer, Result
 from pathlier.data.arrays import Array, Floats
 from pathlier.data.columns import column
+from pathlier.data.outcomes.two_groups import group_title
 from pathlier.errors import InputError
 from pathlier.patients.drugs import DrugTargets, drug_rows
 from pathlier.patients.layers import StoredLayer, under
@@ -118,7 +119,7 @@ class PatientStore(Result):
         names = self.facts["layers"]
         return {name: StoredLayer.from_arrays(under(self.arrays, at)) for at, name in enumerate(names)}
 
-    @property
+    @cached_property
     def layers(self) -> dict[str, Layer]:
         return {name: each.layer for name, each in self.stored.items()}
 
@@ -151,8 +152,15 @@ class PatientStore(Result):
         return dict(zip(self.pathways, members, strict=True))
 
     @cached_property
-    def finding_rows(self) -> list[list[str]]:
-        return list(self.findings.to_numpy().tolist())
+    def finding_texts(self) -> dict[int, str]:
+        """By the pathway's position, best first: such as "activation in Basal"."""
+        best = self.findings.drop_duplicates("pathway")
+        rows = self.pathways.get_indexer(pd.Index(best["pathway"])).tolist()
+        return {
+            row: text
+            for row, text in zip(rows, best["direction"] + " " + best["among"], strict=True)
+            if row >= 0
+        }
 
     @cached_property
     def targets(self) -> DrugTargets:
@@ -197,7 +205,11 @@ def _findings(ranking: pd.DataFrame | None, design: Design) -> pd.DataFrame:
     targets = design.response.targets
     phrases = {target.name: target.phrase for target in targets}
     rows = [
-        (row["pathway"], row["direction"], phrases.get(row.get("class", ""), targets[0].phrase))
+        (
+            row["pathway"],
+            row["direction"].replace("mixed", "moves both ways"),
+            phrases.get(row.get("class", ""), targets[0].phrase),
+        )
         for row in ([] if ranking is None else ranking[ranking["significant"]].to_dict("records"))
         if row["group"] in ("", row["pathway"])
     ]
@@ -208,5 +220,5 @@ def _reference_name(design: Design) -> str:
     if named := design.outcome.reference:
         return "samples whose " + " and ".join(f"{name} is {' or '.join(named[name])}" for name in named)
     if design.has_controls:
-        return f"controls ({design.outcome.label}: {design.control_name})"
+        return f"controls ({group_title(design.outcome.label, design.control_name)})"
     return "samples of the cohort"

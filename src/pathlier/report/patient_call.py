@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
+from pathlier.data.outcomes.two_groups import group_title
 from pathlier.errors import InputError
 from pathlier.plots.wording import auc_span, auc_text, layer_label
 
@@ -48,7 +49,10 @@ class PairCalls:
             if row["reason"]:
                 call, basis = "no call", f"No call was made: {row['reason']}."
             else:
-                call, basis = row["class"], f"From gene pairs in {layer_label(self._layer)}."
+                call, basis = (
+                    group_title(self._model.record.label, row["class"]),
+                    f"From gene pairs in {layer_label(self._layer)}.",
+                )
                 if row["in_training"] or row["sample"] in trained:
                     basis += " This patient helped to train the test, so the call is no independent check."
             calls[row["sample"]] = PairCall(call, basis, self._performance)

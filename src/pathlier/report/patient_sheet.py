@@ -3,46 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from pathlier.io.cytobands import cytoband_of
 from pathlier.plots.wording import counted, first_few, joined, layer_label, split_pathway
+from pathlier.report.patient_hits import Hits
 
 if TYPE_CHECKING:
     from pathlier.patients.profile import Profile
     from pathlier.report.patient_call import PairCall
 
-_MAIN_HITS = 10
-_MAIN_PER_BAND = 2
 _FINDINGS = 3
 _MAIN_PATHWAYS = 6
-_COLUMNS = ["gene", "layer", "direction", "change", "value", "reference_median", "z", "drugs"]
 _UNITS = {"expression": "log2", "protein": "log2", "methylation": "beta"}
 _COPY_UNITS = {"log2": "log2 ratio", "copies": "copies", "copies_less_2": "copies less 2", "gistic": "GISTIC"}
-
-
-class Call(NamedTuple):
-    direction: str
-    change: str
-    value: str
-    median: str
-    z: str
-
-
-@dataclass
-class Hit:
-    """A gene's calls by layer. On the first sheet it stands for its `neighbours` in its band too."""
-
-    gene: str
-    band: str
-    calls: dict[str, Call] = field(default_factory=dict)
-    drugs: list[str] = field(default_factory=list)
-    neighbours: list[str] = field(default_factory=list)
 
 
 class PathwayRow(NamedTuple):
@@ -61,24 +37,15 @@ class Sheet:
     standing: str
     summary: str
     layers: dict[str, str]
-    hits: list[Hit]
-    main_hits: list[Hit]
+    hits: Hits
     pathways: list[PathwayRow]
     has_drugs: bool
     cautions: list[str]
     test: PairCall | None = None
 
-    @property
-    def mutated(self) -> list[str]:
-        return [hit.gene for hit in self.hits if any(call.change == "mutated" for call in hit.calls.values())]
-
-    @property
-    def targets(self) -> list[str]:
-        return [hit.gene for hit in self.hits if hit.drugs]
-
 
 def sheet_of(profile: Profile, test: PairCall | None) -> Sheet:
-    hits, layers = hits_of(profile.calls), profile.store.layers
+    layers = profile.store.layers
     units = {
         name: _COPY_UNITS.get(layers[name].unit) or _UNITS.get(layers[name].kind, "")
         for name in profile.values
@@ -88,8 +55,7 @@ def sheet_of(profile: Profile, test: PairCall | None) -> Sheet:
         _standing(profile),
         call_summary(profile),
         units,
-        hits,
-        main_hits(hits, [name for name in units if layers[name].kind == "copy_number"]),
+        Hits(profile.calls, [name for name in units if layers[name].kind == "copy_number"]),
         _main_pathways(profile),
         bool(len(profile.store.drugs)),
         _cautions(profile),
@@ -107,59 +73,21 @@ def call_summary(profile: Profile) -> str:
     )
 
 
-def hits_of(calls: pd.DataFrame) -> list[Hit]:
-    """The genes of a sample's ranked calls, in their order."""
-    hits: dict[str, Hit] = {}
-    for gene, layer, direction, change, value, median, z, drugs in zip(
-        *(calls[name].tolist() for name in _COLUMNS), strict=True
-    ):
-        if (hit := hits.get(gene)) is None:
-            hit = hits[gene] = Hit(gene, cytoband_of(gene).removeprefix("chr"))
-        is_number = change != "mutated" and value == value
-        figures = (
-            (f"{value:.2f}", f"{median:.2f}", f"{z:+.1f}" if z == z else "") if is_number else ("", "", "")
-        )
-        hit.calls[layer] = Call(direction, change, *figures)
-        if drugs:
-            hit.drugs = list(dict.fromkeys([*hit.drugs, *drugs.split(", ")]))
-    return list(hits.values())
-
-
-def main_hits(hits: list[Hit], copy_layers: list[str]) -> list[Hit]:
-    """The first hits. One gain or loss spans many genes, so a band gets few rows, apart from drug targets."""
-    main, seen, leaders = list[Hit](), Counter[tuple[str, str]](), dict[tuple[str, str], Hit]()
-    for hit in hits:
-        change = next((hit.calls[name].change for name in copy_layers if name in hit.calls), "")
-        event = (hit.band, change) if hit.band and change else None
-        if len(main) < _MAIN_HITS and (event is None or hit.drugs or seen[event] < _MAIN_PER_BAND):
-            main.append(hit)
-            if event:
-                seen[event] += 1
-                leaders.setdefault(event, hit)
-        elif event in leaders:
-            leaders[event].neighbours.append(hit.gene)
-    return main
-
-
 def pathway_rows(profile: Profile, rows: list[int]) -> list[PathwayRow]:
-    findings: dict[str, str] = {}
-    for pathway, direction, among in profile.store.finding_rows:
-        findings.setdefault(pathway, f"{direction} {among}")
-    names = [profile.store.pathways[row] for row in rows]
+    findings, names = profile.store.finding_texts, profile.store.arrays["pathways"][rows].tolist()
     percentiles = profile.baseline.percentiles(profile.sample, profile.score, rows=rows).tolist()
     return [
-        PathwayRow(name, split_pathway(name)[0], percentile, findings.get(name, ""), profile.genes_hit(name))
-        for name, percentile in zip(names, percentiles, strict=True)
+        PathwayRow(name, split_pathway(name)[0], percentile, findings.get(row, ""), profile.genes_hit(name))
+        for row, name, percentile in zip(rows, names, percentiles, strict=True)
     ]
 
 
 def _main_pathways(profile: Profile) -> list[PathwayRow]:
     """Those where she lies furthest out, and the study's first findings."""
     store = profile.store
-    found = [store.pathways.get_loc(name) for name, _, _ in store.finding_rows[:20] if name in store.pathways]
-    findings = list(dict.fromkeys(row for row in found if not np.isnan(profile.score[row])))[:_FINDINGS]
+    findings = [row for row in store.finding_texts if not np.isnan(profile.score[row])][:_FINDINGS]
     others = [row for row in profile.pathway_order[:_MAIN_PATHWAYS] if row not in findings]
-    return pathway_rows(profile, [*others[: _MAIN_PATHWAYS - len(findings)], *findings])  # type: ignore[list-item]
+    return pathway_rows(profile, [*others[: _MAIN_PATHWAYS - len(findings)], *findings])
 
 
 def _standing(profile: Profile) -> str:
@@ -174,8 +102,8 @@ def _standing(profile: Profile) -> str:
     place = store.ids.get_loc(profile.sample)
     patient, outcome = (str(store.samples[name].iloc[place]) for name in ("patient", "outcome"))
     whose = "" if patient in profile.sample else f" of patient {patient}"
-    group = f"with {store.facts['label']} {outcome}" if outcome else "that the analyses left out"
-    return f"A sample{whose} in the cohort, {group}. It {compared}."
+    group = f"{store.facts['label']}: {outcome}" if outcome else "not among those analysed"
+    return f"A sample{whose} in the cohort ({group}). It {compared}."
 
 
 def _cautions(profile: Profile) -> list[str]:

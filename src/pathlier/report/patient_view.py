@@ -16,7 +16,8 @@ from pathlier.patients.profile import cohort_profiles
 from pathlier.patients.ranking import rank_calls
 from pathlier.plots.wording import counted, joined, layer_label
 from pathlier.report.patient_call import PairCalls
-from pathlier.report.patient_sheet import Sheet, hits_of, main_hits, sheet_of
+from pathlier.report.patient_hits import Hits
+from pathlier.report.patient_sheet import Sheet, sheet_of
 from pathlier.report.writer import page_templates
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def patient_data(content: ReportContent) -> dict[str, Any] | None:
         return None
     if (store := content.patients) is not None:
         table, sheets = store.samples, _stored_sheets(store, content)
-        rest = "All are on the patient's own page, which `pathlier patient` writes."
+        rest = "All are on the patient's own page (pathlier patient)."
     else:
         table = content.cohort.samples[content.cohort.samples["sample"].isin(content.outliers.facts["cases"])]
         sheets = _sheets_from_calls(content.outliers, table.to_dict("records"))
@@ -61,7 +62,9 @@ def _sheets_from_calls(outliers: OutlierResult, samples: list[dict[Any, Any]]) -
     pointing = calls["layer"].map({name: own["direction"] for name, own in layers.items()})
     is_either, is_high = pointing == "either", (pointing == "up") == (calls["direction"] == "activation")
     either = np.where(calls["layer"].map(kinds) == "mutation", "mutated", "altered")
-    calls = calls.reindex(columns=["gene", "sample", "layer", "value", "reference_median", "z"]).assign(
+    calls = calls.reindex(
+        columns=["gene", "sample", "layer", "value", "reference_median", "z", "cohort_share"]
+    ).assign(
         direction=calls["direction"].mask(is_either, "either"),
         change=np.where(is_either, either, np.where(is_high, "high", "low")),
     )
@@ -71,14 +74,16 @@ def _sheets_from_calls(outliers: OutlierResult, samples: list[dict[Any, Any]]) -
     rows_of = calls.groupby("sample").indices
     for row in samples:
         own = calls.take(np.asarray(rows_of.get(row["sample"], []), np.intp))
-        hits, lacking = hits_of(own), [layer_label(name) for name in layers if not row[f"has_{name}"]]
+        hits, lacking = (
+            Hits(own, [name for name in layers if kinds[name] == "copy_number"]),
+            [layer_label(name) for name in layers if not row[f"has_{name}"]],
+        )
         yield Sheet(
             row["sample"],
             "This folder keeps only the calls. A rerun is needed for values, percentiles and controls.",
             f"{counted(len(own), 'call')} in {counted(len(hits), 'gene')}.",
             {name: "" for name in layers if row[f"has_{name}"]},
             hits,
-            main_hits(hits, [name for name in layers if kinds[name] == "copy_number"]),
             [],
             bool(len(drugs)),
             [f"Not measured in this sample: {joined(lacking)}."] if lacking else [],

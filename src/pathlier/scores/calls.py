@@ -63,8 +63,11 @@ class NormalRange:
 
     def calls(self, values: Floats, is_reference: Bools | bool = False) -> Bools:
         """(High, low) x genes x samples. `is_reference` marks the samples that the range was fitted on."""
-        high, low = np.where(is_reference, self.own_limits[..., None], self.limits[..., None])
-        return np.array([values > high, values < low])
+        (high, low), (own_high, own_low) = self.limits[..., None], self.own_limits[..., None]
+        calls = np.array([values > high, values < low])
+        if np.any(is_reference):  # its own limits are never further out
+            calls |= np.array([values > own_high, values < own_low]) & is_reference
+        return calls
 
 
 class SortedGenes:
