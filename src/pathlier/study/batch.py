@@ -1,5 +1,6 @@
 """A study from files to a result folder, keeping each analysis as it finishes."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
