@@ -76,7 +76,7 @@ def graph_analysis(
     needed = estimate_memory(cohort, design, sets, chosen, thread_count(jobs))
     require_memory(needed, "The graph analysis", "Use fewer jobs, splits or samples.")
     if chosen.random_sets == "auto":
-        chosen = chosen.model_copy(update={"random_sets": _affordable_random_sets(design, chosen)})
+        chosen = chosen.model_copy(update={"random_sets": _affordable_random_sets(design, sets, chosen)})
     in_force = {"preset": preset, "seed": int(seed), **chosen.model_dump(mode="json")}
     if chosen.significance == "paper" and not chosen.permutations:  # that rule has no use for them
         chosen = chosen.model_copy(update={"random_sets": 0})
@@ -157,9 +157,11 @@ def match_genes(inputs: GraphInputs, sets: GeneSets, genes: pd.Index) -> tuple[p
     return listed, membership[np.flatnonzero(listed["tested"])]
 
 
-def _affordable_random_sets(design: Design, options: GraphOptions) -> int:
-    """More draws make findings steadier between seeds, and in a small cohort they cost little."""
-    return 200 if options.is_refitted else int(np.clip(round(200_000 / design.measured.size, -2), 200, 2000))
+def _affordable_random_sets(design: Design, sets: GeneSets, options: GraphOptions) -> int:
+    """More draws make findings steadier between seeds. They cost little for few samples and like sizes."""
+    sizes = np.log([max(len(genes), MIN_SET_SIZE) for genes in sets.values()])
+    cost = design.measured.size * (1 + np.ptp(sizes))
+    return 200 if options.is_refitted else int(np.clip(round(600_000 / cost, -2), 200, 2000))
 
 
 def _layers_by_name(design: Design) -> Design:

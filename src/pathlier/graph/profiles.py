@@ -115,14 +115,14 @@ class GraphLayer:
 
     def size(self, rows: Ints) -> int:
         """How many independent events the rows stand for."""
-        return len(rows if self.loci is None else np.unique(self.loci[rows]))
+        return len(rows if self.loci is None else set(self.loci[rows].tolist()))
 
     def thinned(self, rows: Ints, size: int, rng: np.random.Generator) -> Ints:
         """The rows of at most `size` of their loci, chosen at random."""
-        if self.loci is None:
+        if self.loci is None or self.size(rows) <= size:
             return rows
-        loci = self.loci[rows]
-        return rows[np.isin(loci, rng.permutation(np.unique(loci))[:size])]
+        loci, places = np.unique(self.loci[rows], return_inverse=True)
+        return rows[rng.permutation(len(loci))[places] < size]
 
     def profiles(self, rows: Ints) -> Profiles | None:
         """The genes of a locus together weigh as much as one gene. None for no rows."""

@@ -22,7 +22,7 @@ from pathlier.graph.profiles import Profiles
 SIMILARITIES: tuple[Similarity, ...] = ("cosine", "pearson", "spearman", "gaussian")
 TOTAL_WEIGHTS = (1.0, 0.2, 5.0, 25.0)
 
-_MANY_NEIGHBOURS = 100
+_MANY_NEIGHBOURS = 40
 
 
 class Setting(NamedTuple):

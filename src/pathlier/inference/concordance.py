@@ -68,13 +68,13 @@ def pair_wins(
     Scores tie if they are within the absolute or the relative `tolerance`.
     """
     order = np.lexsort((pairs.levels, pairs.groups))
-    rows = scores.reshape(math.prod(scores.shape[:-1]), len(order)).astype(np.float64)[:, order]
-    is_missing = np.isnan(rows)
-    rows[is_missing] = np.inf  # NaN would turn off NumPy's vectorised sort
+    rows = scores.reshape(math.prod(scores.shape[:-1]), len(order)).take(order, axis=1).astype(np.float64)
+    # Missing scores sort last. NaN itself would turn off NumPy's vectorised sort.
+    rows = np.fmin(np.minimum(rows, np.finfo(np.float64).max, out=rows), np.inf, out=rows)
     wins, counts = np.zeros((2, *rows.shape))
     levels, groups = (each[order].astype(np.int64) for each in (pairs.levels, pairs.groups))
     ascending, observed = np.argsort(rows, axis=1), pairs.observed[order]
-    _count_pairs(rows, ascending, is_missing, levels, observed, groups, order, *tolerance, wins, counts)
+    _count_pairs(rows, ascending, levels, observed, groups, order, *tolerance, wins, counts)
     return wins.reshape(scores.shape), counts.reshape(scores.shape)
 
 
@@ -82,7 +82,6 @@ def pair_wins(
 def _count_pairs(
     scores: Floats,
     ascending: Ints,
-    is_missing: Bools,
     levels: Ints,
     observed: Bools,
     groups: Ints,
@@ -93,10 +92,13 @@ def _count_pairs(
     counts: Floats,
 ) -> None:
     """Samples come sorted by group and level. A Fenwick tree counts the partners' scores below each one."""
-    n = len(levels)
-    ranks, tree, tied = np.empty(n, np.int64), np.zeros(n + 1, np.int64), np.zeros(n + 1, np.int64)
+    ranks, present = np.empty(len(levels), np.int64), np.empty(len(levels) + 1, np.int64)
+    tree, tied = np.zeros(len(levels) + 1, np.int32), np.zeros(len(levels) + 1, np.int32)
     for row in range(len(scores)):
-        rank, last = 0, np.nan
+        n, rank, last = 0, 0, np.nan
+        for sample in range(len(levels)):
+            present[n] = sample
+            n += scores[row, sample] < np.inf
         for place in range(n):
             score = scores[row, ascending[row, place]]
             rank += not (score == last or score - last <= absolute + relative * abs(last))
@@ -104,23 +106,24 @@ def _count_pairs(
         # Upwards, an observed sample meets lower levels. Downwards, any meets the observed higher ones.
         for first, step in ((0, 1), (n - 1, -1)):
             entered, waiting = 0, first
-            tree[:], tied[:] = 0, 0
-            for sample in range(first, first + n * step, step):
-                if groups[sample] != groups[waiting]:
-                    entered, waiting = 0, sample
-                    tree[:], tied[:] = 0, 0
-                while levels[waiting] != levels[sample]:
-                    if not is_missing[row, waiting] and (step > 0 or observed[waiting]):
-                        node = ranks[waiting]
+            for place in range(first, first + n * step, step):
+                sample = present[place]
+                if place == first or groups[sample] != groups[present[waiting]]:
+                    entered, waiting = 0, place
+                    tree[: rank + 1], tied[: rank + 1] = 0, 0
+                while levels[present[waiting]] != levels[sample]:
+                    if step > 0 or observed[present[waiting]]:
+                        node = ranks[present[waiting]]
                         entered, tied[node] = entered + 1, tied[node] + 1
-                        while node <= n:
+                        while node <= rank:
                             tree[node] += 1
                             node += node & -node
                     waiting += step
-                if entered and not is_missing[row, sample] and (step < 0 or observed[sample]):
-                    node, below = ranks[sample] - 1, tied[ranks[sample]] / 2
+                if entered and (step < 0 or observed[sample]):
+                    node, below = ranks[sample] - 1, 0
                     while node > 0:
                         below += tree[node]
                         node -= node & -node
-                    wins[row, places[sample]] += below if step > 0 else entered - below
+                    beaten = below + tied[ranks[sample]] / 2
+                    wins[row, places[sample]] += beaten if step > 0 else entered - beaten
                     counts[row, places[sample]] += entered
