@@ -3,7 +3,12 @@
 import numpy as np
 
 from benchmarks.cohorts import TASKS, kegg_biocarta, load_cohort
-from pathlier.data import Contrast, build_design
+from pathlier.data import Classes, Continuous, Contrast, Survival, build_design
+from pathlier.graph.analysis import match_genes
+from pathlier.graph.inputs import GraphInputs
+from pathlier.graph.options import GraphOptions
+from pathlier.graph.splitting import plan_splits
+from pathlier.inference.exchangeable import testable
 from pathlier.inference.splits import holdout_splits
 
 FIVE_TASKS = ("AML", "BRCA ER", "BRCA stage", "COAD stage", "READ stage")
@@ -13,13 +18,40 @@ FURTHER_TASKS = {
     "TARGET AML risk": ("target_aml", Contrast("low_risk", "low", "not_low")),
     "OV stage": ("tcga_ov_stage", Contrast("stage", "stage iv", "stage iiic")),
 }
+OUTCOMES = (
+    TASKS
+    | FURTHER_TASKS
+    | {
+        "NCI-60 p53": ("nci60_p53", Contrast("tp53", "mutant", "wild_type")),
+        "Colon TP53": ("cptac_colon", Contrast("mut_TP53", 1, 0)),
+        "Colon stromal score": ("cptac_colon", Continuous("StromalScore")),
+        "SCAN-B PAM50": ("breast_scanb", Classes("pam50")),
+        "SCAN-B survival, given age": ("breast_scanb", Survival("os_days", "os_event", adjust="age")),
+    }
+)
 MOST_PATIENTS = 150
+
+
+def load_outcome(name):
+    folder, outcome = OUTCOMES[name]
+    return load_cohort(folder), outcome
+
+
+def graph_inputs(cohort, outcome, **options):
+    """What `graph_analysis` prepares, for benchmarks that use the same graphs in many runs."""
+    design, chosen = testable(build_design(cohort, outcome)), GraphOptions(splits=1, **options)
+    return GraphInputs.of(cohort, design, plan_splits(design, chosen, 0, None), chosen)
+
+
+def set_genes(inputs, collection, cohort):
+    """The positions of the genes of each set that can be tested."""
+    membership = match_genes(inputs, collection, cohort.genes)[1]
+    return np.split(membership.indices, membership.indptr[1:-1])
 
 
 def capped_task(name, seed=0):
     """The cohort cut to at most 150 random patients who have every layer, its contrast and its design."""
-    folder, contrast = (TASKS | FURTHER_TASKS)[name]
-    cohort = load_cohort(folder)
+    cohort, contrast = load_outcome(name)
     design = build_design(cohort, contrast)
     complete = design.samples[design.measured.all(axis=0)]
     cohort = cohort.select(samples=np.random.default_rng(seed).permutation(complete)[:MOST_PATIENTS])

@@ -28,7 +28,7 @@ BY_BATCH = Contrast("group", "case", "control", strata="batch")
 def shuffled_set(cohort, design, splits, **options):
     options = GraphOptions.resolve(**options)
     inputs = GraphInputs.of(cohort, design, Splitting(splits, splits), options)
-    return statistic_of(inputs, 0).test(inputs.graphs(inputs.members(np.arange(SET_SIZE))), in_full=True)
+    return statistic_of(inputs, 0).test(inputs.graphs(inputs.members(np.arange(SET_SIZE))))
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def graph_analysis(
     needed = estimate_memory(cohort, design, sets, chosen, thread_count(jobs))
     require_memory(needed, "The graph analysis", "Use fewer jobs, splits or samples.")
     if chosen.random_sets == "auto":
-        chosen = chosen.model_copy(update={"random_sets": _affordable_random_sets(design, sets, chosen)})
+        chosen = chosen.model_copy(update={"random_sets": affordable_random_sets(design, sets, chosen)})
     in_force = {"preset": preset, "seed": int(seed), **chosen.model_dump(mode="json")}
     if chosen.significance == "paper" and not chosen.permutations:  # that rule has no use for them
         chosen = chosen.model_copy(update={"random_sets": 0})
@@ -122,9 +122,9 @@ def estimate_memory(
     matrices = networks + (2 * layers if options.weights == "optimised" else 0) + 2
     rows, labellings = targets * options.splits, targets * options.permutations
     largest_set = min(max(map(len, gene_sets.values())), len(cohort.genes))
-    per_thread = matrices * n * width + 16 * layers * largest_set + 100 * layers * rows + 64 * labellings
+    per_thread = matrices * n * width + 16 * layers * largest_set + 100 * layers * rows + 8_000 * targets
     refitted = (5 if options.permuted_splits == "auto" else options.permuted_splits) * options.is_refitted
-    shared = (width + 1) * (sum(genes) + 2 * max(genes)) + labellings * (width + 8 + 20 * refitted)
+    shared = (width + 1) * (sum(genes) + 2 * max(genes)) + labellings * (width + 6 + 20 * refitted)
     per_set = targets * (16 * n + 8 * layers * options.splits + 4_000) + 40_000
     return int(
         n * (threads * per_thread + shared + 60 * (layers + 1) * rows) + (len(gene_sets) + 100) * per_set
@@ -157,7 +157,7 @@ def match_genes(inputs: GraphInputs, sets: GeneSets, genes: pd.Index) -> tuple[p
     return listed, membership[np.flatnonzero(listed["tested"])]
 
 
-def _affordable_random_sets(design: Design, sets: GeneSets, options: GraphOptions) -> int:
+def affordable_random_sets(design: Design, sets: GeneSets, options: GraphOptions) -> int:
     """More draws make findings steadier between seeds. They cost little for few samples and like sizes."""
     sizes = np.log([max(len(genes), MIN_SET_SIZE) for genes in sets.values()])
     cost = design.measured.size * (1 + np.ptp(sizes))

@@ -96,7 +96,7 @@ class SplitLabels:
             elif len(train):
                 # Twice the residual is +1 and -1 for two groups of equal size, as in the paper.
                 values[:, index, train] = 2 * residuals(design, targets, gaps, train)
-        self.train, self.test = sides.reshape(2, -1, len(design))
+        self.train, self.test = sides.reshape(2, is_scored.size, len(design))
         self.values = values.reshape(self.train.shape).astype(options.precision)
         self.is_scored = is_scored.ravel()
         self._hidden = np.where(self.test & self.is_scored[:, None], 0, np.nan).astype(options.precision)

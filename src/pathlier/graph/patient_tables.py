@@ -36,7 +36,7 @@ def patient_tables(shared: tuple[GraphInputs, Statistic], pathway: ShownPathway)
     fits, parts = fit_pathway(inputs, graphs), []
     permuted: Floats = np.empty((len(targets), 0))
     if inputs.options.permutations:
-        permuted = statistic.test(graphs, in_full=True)[1].concordances[:, 1:]
+        permuted = statistic.concordances(graphs)[:, 1:]
     for index, target in enumerate(targets):
         keys = {"pathway": pathway.name} | ({"class": target.name} if len(targets) > 1 else {})
         rows = slice(index * inputs.labels.shape[1], (index + 1) * inputs.labels.shape[1])

@@ -55,7 +55,7 @@ class NeighbourStatistic:
     """
 
     def __init__(self, inputs: GraphInputs, seed: int) -> None:
-        design, everyone = inputs.design, np.arange(len(inputs.design))
+        design, everyone = inputs.design, np.arange(len(inputs.design), dtype=np.int32)
         gaps = inputs.gaps if inputs.options.is_adjusted else inputs.gaps[:, :0]
         nuisance = replace(design, covariates=np.hstack([design.covariates, gaps]))
         self._patients, self._pairs = design.patients, inputs.labels.pairs
@@ -68,33 +68,50 @@ class NeighbourStatistic:
             for part in slices(len(self._orders), 1024):
                 permuted = nuisance.adjusted(own[self._orders[part]]).round(10)
                 self._residuals[:, target, part] = permuted.T / np.maximum(permuted.std(axis=1), 1e-300)
-        self._few = self._labellings(1 + _CELLS_FOR_A_MEAN // len(design))
-        self._observed = self._labellings(1)
+        self._observed = self._labellings(slice(1))
+        self._few = self._labellings(slice(2 + _CELLS_FOR_A_MEAN // len(design)))
         self.rows = self._residuals[0].size // 2
 
     def standing(self, graphs: PathwayGraphs) -> Standing:
         return self._standing(NeighbourGraph(graphs.edges(), self._patients))
 
-    def test(self, graphs: PathwayGraphs, *, in_full: bool = False) -> tuple[Standing, Shuffled]:
+    def test(self, graphs: PathwayGraphs) -> tuple[Standing, Shuffled]:
         graph = NeighbourGraph(graphs.edges(), self._patients)
-        labels, shifts, places = self._labellings(len(self._orders)) if in_full else self._few
-        # Moving each score to the sample whose outcome it met lets all permutations share one list of pairs.
-        scores = np.take_along_axis(graph.scores(labels, shifts), places[None], axis=2)
-        strengths = graph.z_scores(graph.quadratic_forms(self._residuals))
-        return self._standing(graph), Shuffled(strengths, Tally.of(scores, self._pairs).concordance)
+        return self._standing(graph), Shuffled(self.strengths(graph), self._concordances(graph, self._few))
+
+    def strengths(self, graph: NeighbourGraph) -> Floats:
+        """Targets x labellings, the observed one first."""
+        return graph.z_scores(graph.quadratic_forms(self._residuals))
+
+    def concordances(self, graphs: PathwayGraphs) -> Floats:
+        """Targets x labellings, the observed one first."""
+        graph, parts = NeighbourGraph(graphs.edges(), self._patients), slices(len(self._orders), 128)
+        return np.hstack([self._concordances(graph, self._labellings(part)) for part in parts])
 
     def _standing(self, graph: NeighbourGraph) -> Standing:
-        labels, shifts, _ = self._observed
-        scores = graph.scores(labels[:, 0], shifts[:, 0])
-        forms = np.vecdot(scores - shifts[:, 0] * graph.degrees, labels[:, 0])
+        labels, shifts = self._observed.values[:, 0], self._observed.recentring[:, 0]
+        scores = graph.scores(labels, shifts)
+        forms = np.vecdot(scores - shifts * graph.degrees, labels)
         tally = Tally.of(scores, self._pairs)
         return Standing(graph.z_scores(forms), tally.concordance, tally.influence(self._patients))
 
-    def _labellings(self, count: int) -> tuple[Floats, Floats, Ints]:
-        """The first residuals (targets x labellings x samples), their recentring, and their inverse order."""
-        labels = np.ascontiguousarray(self._residuals[..., :count].transpose(1, 2, 0))
-        shifts = np.array([recentring(each, np.ones(each.shape, bool), self._patients) for each in labels])
-        return labels, shifts, np.argsort(self._orders[:count], axis=1, kind="stable")
+    def _concordances(self, graph: NeighbourGraph, labellings: _Labellings) -> Floats:
+        # Moving each score to the sample whose outcome it met lets all permutations share one list of pairs.
+        scores = graph.scores(labellings.values, labellings.recentring)
+        return Tally.of(np.take_along_axis(scores, labellings.inverse[None], axis=2), self._pairs).concordance
+
+    def _labellings(self, part: slice) -> _Labellings:
+        values = np.ascontiguousarray(self._residuals[..., part].transpose(1, 2, 0))
+        shifts = np.array([recentring(each, np.ones(each.shape, bool), self._patients) for each in values])
+        return _Labellings(values, shifts, np.argsort(self._orders[part], axis=1, kind="stable"))
+
+
+class _Labellings(NamedTuple):
+    """Targets x labellings x samples, twice, and the inverse of each labelling's permutation."""
+
+    values: Floats
+    recentring: Floats
+    inverse: Ints
 
 
 class NeighbourGraph:
@@ -150,10 +167,14 @@ class RefittedStatistic:
         mean = mean_over_splits(tally.concordance)
         return Standing(_strength(mean), mean, tally.pooled().influence(self._labels.patients))
 
-    def test(self, graphs: PathwayGraphs, *, in_full: bool = False) -> tuple[Standing, Shuffled]:
-        means = [mean_over_splits(each.tally(graphs.fit(each).scores).concordance) for each in self._blocks]
-        concordances = np.nan_to_num(np.hstack(means), nan=0.5).reshape(self._shape)
+    def test(self, graphs: PathwayGraphs) -> tuple[Standing, Shuffled]:
+        concordances = self.concordances(graphs)
         return self.standing(graphs), Shuffled(_strength(concordances), concordances)
+
+    def concordances(self, graphs: PathwayGraphs) -> Floats:
+        """Targets x labellings, the observed one first. One that no split can score gets 0.5."""
+        means = [mean_over_splits(each.tally(graphs.fit(each).scores).concordance) for each in self._blocks]
+        return np.nan_to_num(np.hstack(means), nan=0.5).reshape(self._shape)
 
 
 Statistic: TypeAlias = NeighbourStatistic | RefittedStatistic
