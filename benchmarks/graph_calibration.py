@@ -48,8 +48,8 @@ def with_error(values, form=".3f"):
 def invented(cohort, kind, covariate, runs, events=None):
     """Cohorts whose outcome, and its censoring, follow the covariate and nothing else."""
     rng, samples = np.random.default_rng(0), cohort.samples
-    driver = samples[covariate].astype(float) if covariate else pd.Series(0.0, samples.index)
-    risk = 0.8 * ((driver - driver.mean()) / (driver.std() or 1)).fillna(0).to_numpy()
+    driver = samples[covariate].astype(float)
+    risk = 0.8 * ((driver - driver.mean()) / driver.std()).fillna(0).to_numpy()
     for _ in range(runs):
         marker, time = risk + rng.normal(size=len(risk)), rng.exponential(np.exp(-risk))
         censoring = rng.exponential(np.exp(risk / 2))
@@ -62,7 +62,7 @@ def invented(cohort, kind, covariate, runs, events=None):
             "marker": marker,
             "subtype": pd.qcut(marker, [0, 0.45, 0.7, 0.88, 1], labels=False),
         }
-        yield replace(cohort, samples=samples.assign(**columns)), KINDS[kind](covariate and [covariate])
+        yield replace(cohort, samples=samples.assign(**columns)), KINDS[kind](covariate)
 
 
 def null_studies(runs):
@@ -72,9 +72,9 @@ def null_studies(runs):
     added = {"ER": scanb.samples["er_status"] == "negative", "proliferation": cycling.to_frame().mean()}
     scanb = replace(scanb, samples=scanb.samples.assign(**added))
     for kind in KINDS:
-        for covariate in (None, "ER", "proliferation"):
+        for covariate in ("ER", "proliferation"):
             yield (
-                f"SCAN-B: {kind.lower()}, given {covariate or 'nothing'}",
+                f"SCAN-B: {kind.lower()}, given {covariate}",
                 invented(scanb, kind, covariate, runs),
             )
     yield "SCAN-B: 15 events, given ER", invented(scanb, "Survival", "ER", runs, events=15)

@@ -17,7 +17,7 @@ from pathlier.io.cytobands import cytoband_codes
 STRONG = ("SCAN-B ER", "Colon MSI", "BRCA ER", "AML")
 OTHER_OUTCOMES = ("SCAN-B PAM50", "SCAN-B survival, given age", "Colon stromal score")
 KNOWN = ("NCI-60 p53", "Colon TP53", "SCAN-B ER", "VDX ER", "Colon MSI", "CMS4", "COAD stage")
-RUNS_A_POOL = 50
+RUNS_A_POOL = 100
 CLUSTER = 15
 
 
@@ -54,9 +54,7 @@ def decoy_rate(cohort, outcome, collection, runs, make_decoys=with_shuffled_name
         decoys = make_decoys(sets, cohort.genes, classes, rng)
         if run % RUNS_A_POOL == 0:
             named = GeneSets({f"{row:05d}": cohort.genes[genes] for row, genes in enumerate(decoys)})
-            pool = RandomPool(
-                inputs, statistic, match_genes(inputs, named, cohort.genes)[1], count, run, 1
-            )
+            pool = RandomPool(inputs, statistic, match_genes(inputs, named, cohort.genes)[1], count, run, 1)
         compared = pool.compare(
             stacked([statistic.standing(inputs.graphs(inputs.members(each))) for each in decoys])
         )
@@ -102,7 +100,7 @@ def main():
     parts = ("known", "hallmark", "clusters", "reactome")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=parts, help=f"any of {', '.join(parts)}")
-    parser.add_argument("--runs", type=int, default=200, help="with Hallmark; Reactome gets a tenth")
+    parser.add_argument("--runs", type=int, default=200, help="with Hallmark; Reactome gets a twentieth")
     arguments, header = parser.parse_args(), ["Outcome", "Runs", "Runs with a finding"]
     if "known" in arguments.parts:
         columns = [
@@ -124,7 +122,7 @@ def main():
         )
     if "reactome" in arguments.parts:
         print_table(
-            "Decoys of Reactome", header, decoy_rows("reactome", max(arguments.runs // 10, 1), STRONG)
+            "Decoys of Reactome", header, decoy_rows("reactome", max(arguments.runs // 20, 1), STRONG)
         )
 
 

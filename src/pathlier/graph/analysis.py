@@ -161,7 +161,8 @@ def affordable_random_sets(design: Design, sets: GeneSets, options: GraphOptions
     """More draws make findings steadier between seeds. They cost little for few samples and like sizes."""
     sizes = np.log([max(len(genes), MIN_SET_SIZE) for genes in sets.values()])
     cost = design.measured.size * (1 + np.ptp(sizes))
-    return 200 if options.is_refitted else int(np.clip(round(600_000 / cost, -2), 200, 2000))
+    least = 100 if len(design) > 2000 else 200
+    return least if options.is_refitted else int(np.clip(round(600_000 / cost, -2), least, 2000))
 
 
 def _layers_by_name(design: Design) -> Design:

@@ -72,8 +72,8 @@ class GraphOptions(Options):
     )
     random_sets: Annotated[int, Field(ge=0, le=10_000)] | Literal["auto"] = Field(
         default="auto",
-        description="Random gene sets to compare each pathway with. 'auto' is 200, and up to 2,000 in small "
-        "cohorts. 0 gives no q_specific.",
+        description="Random gene sets to compare each pathway with. 'auto' is from 100 in the largest cohorts "
+        "to 2,000 in small ones. 0 gives no q_specific.",
     )
     significance: Literal["calibrated", "paper"] = Field(
         default="calibrated",

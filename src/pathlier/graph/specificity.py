@@ -31,7 +31,7 @@ _LIKE_RATIO = 1.6
 _PADDING = 3
 _LEAST_SPREAD = 0.1
 _TAIL_SHARE = 0.05
-_TAIL_POWER = 1.5
+_LEAST_TAIL_SCALE = 0.3
 
 
 class Specificity(NamedTuple):
@@ -145,7 +145,11 @@ class RandomPool:
         offsets = offsets[alike := _are_alike(offsets)]
         centred = offsets - offsets.mean(axis=0)
         # The ridge leaves alone any direction in which the sizes hardly vary.
-        return alike, offsets, np.linalg.solve(centred.T @ centred + np.eye(offsets.shape[1]), centred.T)
+        return (
+            alike,
+            offsets,
+            np.linalg.solve(centred.T @ centred + 0.1 * np.eye(offsets.shape[1]), centred.T),
+        )
 
     def _moved(self, row: int, values: Floats) -> Floats:
         alike, offsets, trend = self._regression(row)
@@ -156,19 +160,16 @@ class RandomPool:
 def tail_share(excess: Floats, decoys: Floats, weights: Floats) -> Floats:
     """The weighted share of `decoys` (sets x targets) that reach each excess.
 
-    A large collection needs far smaller shares than the draws can show. So the top twentieth follows a
-    Weibull tail, between the normal and the exponential, whose scale is fitted to them.
+    A large collection needs far smaller shares than the draws can show, so an exponential tail is fitted to
+    the top twentieth. It is longer than a normal one, as are the tails of small sets.
     """
     order = np.argsort(decoys, axis=None)
     values, weights = decoys.ravel()[order], np.repeat(weights, decoys.shape[1])[order]
     beyond = np.cumsum(weights[::-1])[::-1] / weights.sum()
     start = int(np.count_nonzero(beyond >= _TAIL_SHARE)) - 1
-    drawn, reached = (
-        each.clip(0) ** _TAIL_POWER - max(values[start], 0) ** _TAIL_POWER for each in (values, excess)
-    )
-    scale = max(np.average(drawn[start:], weights=weights[start:]), 0.5)
-    fitted = beyond[start] * np.exp(-reached.clip(0) / scale)
-    shares: Floats = np.where(reached > 0, fitted, beyond[np.searchsorted(values, excess).clip(max=start)])
+    scale = max(np.average(values[start:], weights=weights[start:]) - values[start], _LEAST_TAIL_SCALE)
+    counted = beyond[np.searchsorted(values, excess).clip(max=start)]
+    shares: Floats = counted * np.exp(-(excess - values[start]).clip(0) / scale)
     return shares
 
 
@@ -183,17 +184,14 @@ def _are_alike(offsets: Floats) -> Bools:
 
 def _share_out(places: Floats, count: int) -> Ints:
     """Which pathway each random set copies, so that every pathway has `count` sets of like size."""
-    places, first = np.unique(places, axis=0, return_index=True)
-    alike = np.array([_are_alike(places - place) for place in places])
-    lacking, copied = np.full(len(places), count), []
-    while lacking.max() > 0:
-        # The neediest size is served by whichever of its neighbours serves most of the need around it.
-        neighbours = np.flatnonzero(alike[lacking.argmax()])
-        size = neighbours[(alike[neighbours] @ lacking.astype(np.float32)).argmax()]
-        draws = min(lacking.max(), max(count // 20, 1))
-        lacking = np.maximum(lacking - draws * alike[size], 0)
-        copied += [first[size]] * draws
-    return np.array(copied)
+    order = np.lexsort(places.T)
+    alike = np.array([_are_alike(places[order] - place) for place in places[order]], np.float32)
+    copies = np.zeros(len(places), np.float32)
+    while (lacking := np.maximum(count - alike @ copies, 0)).any():
+        # Pathways of like size share their need, so the draws spread over the sizes and can show a trend.
+        shares = lacking / np.maximum(alike @ np.sign(lacking), 1)
+        copies += np.diff(np.ceil(np.cumsum(shares, dtype=float)), prepend=0)
+    return np.repeat(order, copies.astype(np.intp))
 
 
 def _standings(shared: tuple[GraphInputs, Statistic], sets: Sequence[Members]) -> Standing:
