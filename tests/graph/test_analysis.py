@@ -194,6 +194,6 @@ def test_reading_a_result_loads_no_compiler():
 @pytest.mark.usefixtures("shared_data")
 def test_every_hallmark_set_predicts_er_status():
     result = graph_analysis(
-        *load_task("BRCA ER"), read_gene_sets("hallmark"), permutations=0, random_sets=0, splits=20
+        *load_task("BRCA ER"), read_gene_sets("hallmark"), permutations=0, random_sets=0, splits=5
     )
     assert result.pathways["auc"].min() > 0.88

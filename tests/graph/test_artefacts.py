@@ -35,13 +35,26 @@ def test_a_gene_panel_that_follows_the_label_predicts_nothing():
     assert result.combined["auc_low"][0] < 0.5
 
 
+def test_the_unit_of_copy_number_changes_nothing():
+    ratios = noise(layers="a")["a"] / 2
+    first, second = (
+        graph_analysis(
+            cohort_of({"copy_number": each}, alternating(40)), CONTRAST, gene_sets(), **QUICK
+        ).pathways
+        for each in (ratios, 2 * np.exp2(ratios))
+    )
+    pd.testing.assert_frame_equal(first, second, atol=1e-3)
+
+
 def test_a_cluster_of_neighbouring_genes_is_one_event_in_copy_number():
     rng, is_case = np.random.default_rng(0), alternating(120)
     genes = pd.Index(sorted(set().union(*read_gene_sets("hallmark").values())))
     codes = cytoband_codes(genes)
     inside = codes == np.bincount(codes).argmax()
     segments = rng.normal(size=(codes.max() + 1, 120))[codes] + np.outer(inside, 1.5 * is_case)
-    frame = pd.DataFrame(segments + rng.normal(0, 0.1, (len(genes), 120)), genes, noise(120)["a"].columns)
+    frame = pd.DataFrame(
+        segments / 4 + rng.normal(0, 0.03, (len(genes), 120)), genes, noise(120)["a"].columns
+    )
     sets = {"cluster": [*genes[inside][:15], *rng.choice(genes[~inside], 100, replace=False)]}
     cohort = cohort_of({"copy_number": frame}, is_case)
     by_gene, by_locus = (

@@ -1,6 +1,12 @@
 import numpy as np
+import pytest
+from scipy.stats import expon
 
-from pathlier import graph_analysis
+from benchmarks.graph_decoys import decoy_rate
+from benchmarks.graph_tasks import load_outcome
+from pathlier import graph_analysis, read_gene_sets
+from pathlier.data import GeneSets
+from pathlier.graph.specificity import tail_share
 from tests.graph.cohorts import CONTRAST, alternating, cohort_of, gene_sets, noise, shift
 
 QUICK = {"permutations": 100, "splits": 10, "combined": False}
@@ -15,9 +21,41 @@ def test_a_genome_wide_difference_makes_no_random_set_a_finding_at_any_size():
     result = graph_analysis(cohort_of(frames, is_case), CONTRAST, sets, random_sets=100, **QUICK)
     table = result.pathways.sort_values("n_genes")
     assert result.facts["genome_wide"]
-    assert table["significant"].mean() < 0.1
+    assert not table["significant"].any()
+    (random,) = result.facts["random_genes"]
+    assert (random["predicts"], random["n_better"]) == (True, 0)
+    assert random["value"] == pytest.approx(table["statistic"].median(), abs=0.04)
     for third in np.split(table["p_specific"].to_numpy(), 3):
         assert 0.38 < third.mean() < 0.62
+
+
+def test_decoy_collections_seldom_have_a_finding_where_some_genes_differ():
+    is_case = alternating(60)
+    frames = shift(noise(60, sets=150, layers="a"), "a", is_case, 0.8, rows=slice(None, None, 8))
+    sets = GeneSets({f"set{s}": frames["a"].index[s * 40 : s * 40 + 10 + 2 * s] for s in range(15)})
+    assert decoy_rate(cohort_of(frames, is_case), CONTRAST, sets, 100) <= 0.08
+
+
+def test_the_fitted_tail_reaches_beyond_the_draws():
+    draws, excess = np.random.default_rng(0).exponential(size=(20_000, 1)), np.array([0.5, 2, 6, 12])
+    np.testing.assert_allclose(tail_share(excess, draws, np.ones(len(draws))), expon.sf(excess), rtol=0.4)
+
+
+@pytest.mark.usefixtures("shared_data")
+@pytest.mark.parametrize(
+    ("task", "first", "findings"),
+    [
+        ("NCI-60 p53", "P53_PATHWAY", {1}),
+        ("Colon TP53", "P53_PATHWAY", {0, 1}),
+        ("VDX ER", "ESTROGEN_RESPONSE_EARLY", {0}),
+    ],
+)
+def test_known_biology_comes_first(task, first, findings):
+    result = graph_analysis(
+        *load_outcome(task), read_gene_sets("hallmark"), splits=5, random_sets=300, combined=False
+    )
+    assert result.pathways["pathway"][0] == f"HALLMARK_{first}"
+    assert result.facts["n_significant"] in findings
 
 
 def test_one_strong_pathway_is_a_finding_and_not_genome_wide():

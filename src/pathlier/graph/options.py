@@ -22,6 +22,9 @@ class GraphOptions(Options):
     correct_depth: bool = Field(
         default=True, description="Take sequencing depth or array brightness out of expression and protein."
     )
+    common_copy_unit: bool = Field(
+        default=True, description="Compare copy number in copies, whatever its unit."
+    )
     loci: bool = Field(default=True, description="In copy number, count the genes of a cytoband as one.")
     cutoff: float = Field(
         default=0.0, ge=0, le=1, description="The least correlation or cosine that makes an edge."
@@ -72,8 +75,8 @@ class GraphOptions(Options):
     )
     random_sets: Annotated[int, Field(ge=0, le=10_000)] | Literal["auto"] = Field(
         default="auto",
-        description="Random gene sets to compare each pathway with. 'auto' is from 100 in the largest cohorts "
-        "to 2,000 in small ones. 0 gives no q_specific.",
+        description="Random gene sets to compare each pathway with. 'auto' is from 100 in the largest "
+        "cohorts to 2,000 in small ones. 0 gives no q_specific.",
     )
     significance: Literal["calibrated", "paper"] = Field(
         default="calibrated",
@@ -89,6 +92,7 @@ class GraphOptions(Options):
         "similarity": "pearson",
         "standardise": False,
         "correct_depth": False,
+        "common_copy_unit": False,
         "loci": False,
         "cutoff": 0.5,
         "sigma2": 1.0,

@@ -13,6 +13,7 @@ from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.graph.options import GraphOptions
 from pathlier.io.cytobands import cytoband_codes
 from pathlier.parallel import slices
+from pathlier.prepare.copy_number import copies_gained, copy_number_unit
 from pathlier.prepare.depth import CORRECTED_KINDS, DepthCorrection
 
 CLIP = 3.0
@@ -89,6 +90,9 @@ class GraphLayer:
         if options.correct_depth and view.layer.kind in CORRECTED_KINDS:
             depth = DepthCorrection.fit(values[:, view.samples])
             values = depth.apply(values) if depth else values
+        is_copy_number = view.layer.kind == "copy_number"
+        if options.common_copy_unit and is_copy_number:
+            values = copies_gained(values, copy_number_unit(view.layer))
         known, rows = ~np.isnan(values), np.full(len(cohort.genes), -1)
         for block in slices(len(values), 512):
             scale = GeneScale.of(values[block])
@@ -97,12 +101,11 @@ class GraphLayer:
             rows[view.genes[own]] = own
             scaled = scale.take(usable).apply(values[own], options).values
             values[own] = _adjusted(scaled, design, view.samples) if options.is_adjusted else scaled
-        has_loci = options.loci and view.layer.kind == "copy_number"
         return cls(
             rows,
             values,
             None if known.all() else known,
-            cytoband_codes(view.features) if has_loci else None,
+            cytoband_codes(view.features) if options.loci and is_copy_number else None,
             _panels(known[rows[rows >= 0]], view.samples),
             depth is not None,
         )

@@ -117,5 +117,5 @@ def from_version_1(parts: dict[str, Any]) -> dict[str, Any]:
             **dict.fromkeys(("gain", "gain_low", "gain_high"), float("nan"))
         ),
         "facts": {"given_splits": False, "random_genes": [], **parts["facts"]},
-        "options": {"correct_depth": False, "loci": False, **parts["options"]},
+        "options": dict.fromkeys(("correct_depth", "common_copy_unit", "loci"), False) | parts["options"],
     }

@@ -14,8 +14,9 @@ from scipy.special import ndtri
 
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.graph.inputs import GraphInputs, Members
+from pathlier.graph.profiles import GraphLayer
 from pathlier.graph.statistics import Standing, Statistic
-from pathlier.inference.adjustment import LEVEL, null_p
+from pathlier.inference.adjustment import LEVEL, permutation_p, tie_floor
 from pathlier.inference.decoys import decoy_fdr
 from pathlier.inference.random_sets import compositions, gene_classes
 from pathlier.inference.seeds import stream
@@ -79,69 +80,57 @@ class RandomPool:
         seed: int,
         jobs: Jobs,
     ) -> None:
-        rng, classes = stream(seed, "graph random sets"), gene_classes(inputs.coverage)
-        pools = [np.flatnonzero(classes == code) for code in range(classes.max() + 1)]
-        sizes = np.array(
-            [
-                [layer.size(rows) for layer, rows in zip(inputs.layers, inputs.members(genes), strict=True)]
-                for genes in np.split(membership.indices, membership.indptr[1:-1])
-            ]
-        )
-        needed = compositions(membership, classes)
-        self._places = np.where(sizes > 0, np.log(sizes + _PADDING), -1.0)
+        sets = [inputs.members(genes) for genes in np.split(membership.indices, membership.indptr[1:-1])]
+        # Pathways of one kind have the same size in every layer.
+        counted = [list(map(GraphLayer.size, inputs.layers, members)) for members in sets]
+        sizes, first, kinds = np.unique(counted, axis=0, return_index=True, return_inverse=True)
+        self._kinds, self._places = kinds.ravel(), np.where(sizes > 0, np.log(sizes + _PADDING), -1.0)
         self._copied, self._is_large_enough = _share_out(self._places, count), count >= LEAST_RANDOM_SETS
-
-        def draw(row: int) -> Members:
-            parts = [
-                rng.choice(*each, replace=False) for each in zip(pools, needed[row], strict=True) if each[1]
-            ]
-            own = zip(inputs.layers, inputs.members(np.sort(np.hstack(parts))), sizes[row], strict=True)
-            return tuple(layer.thinned(rows, size, rng) for layer, rows, size in own)
-
-        rows = len(inputs.labels) if inputs.options.is_refitted else 0
-        chunks = inputs.batches([draw(row) for row in self._copied], rows)
+        drawn = _draw(inputs, membership[first], sizes, self._copied, seed)
+        chunks = inputs.batches(drawn, len(inputs.labels) if inputs.options.is_refitted else 0)
         outputs = run_chunks(_standings, (inputs, statistic), chunks, jobs=jobs, label="Random gene sets")
         self._standing = Standing(*map(np.concatenate, zip(*outputs, strict=True)))
-        self._fit_sizes()
+
+        strengths, concordances, influences = self._standing
+        self._nulls = [self._moved(kind, strengths) for kind in range(len(sizes))]
+        smoother, self._weights = np.zeros((len(sizes), len(drawn)), np.float32), np.zeros(len(drawn))
+        for kind, pathways in enumerate(np.bincount(self._kinds)):
+            alike, offsets, trend = self._regression(kind)
+            smoother[kind, alike] = 1 / len(offsets) - offsets.mean(axis=0) @ trend
+            self._weights[alike] += pathways / len(offsets)
+        means = np.array([null.mean(axis=0) for null in self._nulls])
+        self._means = Standing(
+            means, (smoother @ concordances).clip(0, 1), np.tensordot(smoother, influences, 1)
+        )
+        self._spreads = np.maximum([null.std(axis=0) for null in self._nulls], _LEAST_SPREAD)
+        self._excesses = (strengths - means[self._copied]) / self._spreads[self._copied]
 
     def compare(self, pathways: Standing) -> Specificity:
         """`pathways` has an entry for each row of the membership, or for sets of just the same sizes."""
-        excess = (pathways.strength - self._means) / self._spreads
-        p_values = np.empty(excess.shape)
-        for row, own in enumerate(pathways.strength):
-            for target, null in enumerate(self._moved(row, self._standing.strength).T):
-                p_values[row, target] = null_p(own[target][None], null)[0]
-        concordance = (self._smoother @ self._standing.concordance).clip(0, 1)
-        influence = np.tensordot(self._smoother.astype(np.float32), self._standing.influence, 1)
-        errors = np.linalg.norm(pathways.influence - influence, axis=2).astype(np.float64)
+        strength, concordance, influence = (each[self._kinds] for each in self._means)
+        excess = (pathways.strength - strength) / self._spreads[self._kinds]
+        p_values = [
+            permutation_p(np.count_nonzero(self._nulls[kind] >= floor, axis=0), len(self._nulls[kind]))
+            for kind, floor in zip(self._kinds, tie_floor(pathways.strength), strict=True)
+        ]
         shares = tail_share(excess, self._excesses, self._weights)
-        decoys = excess.size * (shares if self._is_large_enough else np.ones_like(shares))
-        advantage = pathways.concordance - concordance
-        return Specificity(self._means, concordance, excess, p_values, advantage, errors, decoys)
+        return Specificity(
+            strength,
+            concordance,
+            excess,
+            np.array(p_values),
+            pathways.concordance - concordance,
+            np.linalg.norm(pathways.influence - influence, axis=2).astype(np.float64),
+            excess.size * (shares if self._is_large_enough else np.ones_like(shares)),
+        )
 
     def concordances(self, row: int) -> Floats:
         """Targets x the random sets of one pathway, moved to its size."""
-        return self._moved(row, self._standing.concordance).T.clip(0, 1)
+        return self._moved(self._kinds[row], self._standing.concordance).T.clip(0, 1)
 
-    def _fit_sizes(self) -> None:
-        """Each pathway's random sets' mean and SD, and how far each random set stands out from its like."""
-        strengths = self._standing.strength
-        self._smoother = np.zeros((len(self._places), len(self._copied)))
-        self._spreads, self._weights = (
-            np.empty((len(self._places), strengths.shape[1])),
-            np.zeros(len(strengths)),
-        )
-        for row in range(len(self._places)):
-            alike, offsets, trend = self._regression(row)
-            self._smoother[row, alike] = 1 / len(offsets) - offsets.mean(axis=0) @ trend
-            self._spreads[row] = (strengths[alike] - offsets @ (trend @ strengths[alike])).std(axis=0)
-            self._weights[alike] += 1 / len(offsets)
-        self._means, self._spreads = self._smoother @ strengths, np.maximum(self._spreads, _LEAST_SPREAD)
-        self._excesses = (strengths - self._means[self._copied]) / self._spreads[self._copied]
-
-    def _regression(self, row: int) -> tuple[Bools, Floats, Floats]:
-        """A pathway's random sets, how their sizes differ from its own, and what gives a trend in those."""
-        offsets = self._places[self._copied] - self._places[row]
+    def _regression(self, kind: int) -> tuple[Bools, Floats, Floats]:
+        """A kind's random sets, how their sizes differ from its own, and what gives a trend in those."""
+        offsets = self._places[self._copied] - self._places[kind]
         offsets = offsets[alike := _are_alike(offsets)]
         centred = offsets - offsets.mean(axis=0)
         # The ridge leaves alone any direction in which the sizes hardly vary.
@@ -151,8 +140,8 @@ class RandomPool:
             np.linalg.solve(centred.T @ centred + 0.1 * np.eye(offsets.shape[1]), centred.T),
         )
 
-    def _moved(self, row: int, values: Floats) -> Floats:
-        alike, offsets, trend = self._regression(row)
+    def _moved(self, kind: int, values: Floats) -> Floats:
+        alike, offsets, trend = self._regression(kind)
         moved: Floats = values[alike] - offsets @ (trend @ values[alike])
         return moved
 
@@ -183,15 +172,31 @@ def _are_alike(offsets: Floats) -> Bools:
 
 
 def _share_out(places: Floats, count: int) -> Ints:
-    """Which pathway each random set copies, so that every pathway has `count` sets of like size."""
-    order = np.lexsort(places.T)
-    alike = np.array([_are_alike(places[order] - place) for place in places[order]], np.float32)
+    """Which kind each random set copies, so that every kind has `count` sets of like size."""
+    alike = np.array([_are_alike(places - place) for place in places], np.float32)
     copies = np.zeros(len(places), np.float32)
     while (lacking := np.maximum(count - alike @ copies, 0)).any():
-        # Pathways of like size share their need, so the draws spread over the sizes and can show a trend.
+        # Kinds of like size share their need, so the draws spread over the sizes and can show a trend.
         shares = lacking / np.maximum(alike @ np.sign(lacking), 1)
         copies += np.diff(np.ceil(np.cumsum(shares, dtype=float)), prepend=0)
-    return np.repeat(order, copies.astype(np.intp))
+    return np.repeat(np.arange(len(places)), copies.astype(np.intp))
+
+
+def _draw(inputs: GraphInputs, kinds: csr_array, sizes: Ints, copied: Ints, seed: int) -> list[Members]:
+    """Each set has its kind's gene count for every combination of layers, and no more loci."""
+    rng, classes = stream(seed, "graph random sets"), gene_classes(inputs.coverage)
+    pools, needed = (
+        [np.flatnonzero(classes == code) for code in range(classes.max() + 1)],
+        compositions(kinds, classes),
+    )
+    drawn = []
+    for kind in copied:
+        parts = [
+            rng.choice(*each, replace=False) for each in zip(pools, needed[kind], strict=True) if each[1]
+        ]
+        layers = zip(inputs.layers, inputs.members(np.sort(np.hstack(parts))), sizes[kind], strict=True)
+        drawn.append(tuple(layer.thinned(rows, size, rng) for layer, rows, size in layers))
+    return drawn
 
 
 def _standings(shared: tuple[GraphInputs, Statistic], sets: Sequence[Members]) -> Standing:
