@@ -77,7 +77,7 @@ def test_the_map_shows_a_shift_in_the_layer_that_holds_it():
 
 
 def test_the_class_heatmap_marks_the_planted_class():
-    ax = plots.class_heatmap(study_of("classes").outliers).axes[0]
+    ax = study_of("classes").figures()["class_heatmap"].axes[0]
     places = {text.get_text(): text.get_position() for text in ax.texts}
     cell = (places["A"][0], places[PLANTED][1])
     assert "▼" in [text.get_text() for text in ax.texts if text.get_position() == cell]
@@ -106,7 +106,7 @@ def test_the_risk_groups_hold_the_held_out_events():
     [
         (lambda study: plots.layer_roc(study.graph), "need groups or classes"),
         (lambda study: plots.biomarker_roc(study.biomarker), "needs two groups"),
-        (lambda study: plots.class_heatmap(study.outliers), "several classes"),
+        (lambda study: plots.class_heatmap(study.outliers, study.scores.table), "several classes"),
         (lambda study: plots.outlier_map(study.outliers, subtype="A"), "no classes"),
     ],
 )

@@ -45,7 +45,7 @@ def pathway_map(
     design, row = build_design(cohort, contrast), best_row(outliers.pathways, pathway, direction, subtype)
     scores = outliers.sample_scores(row["pathway"], row["direction"], row.get("class")).set_index("sample")
     groups = outcome_groups(design.response)
-    order = np.lexsort([scores["score"].reindex(design.samples), groups.codes])
+    order = np.lexsort([scores["score"].reindex(design.samples).to_numpy(), groups.codes])
     order = order[spread_evenly(len(order), MOST_SAMPLES)]
     blocks = {
         layer: layer_values(cohort.layer(layer), genes, design.samples).reindex(genes)
@@ -63,17 +63,12 @@ def pathway_map(
     bar = sheet.panel(left, top - 0.12, width, 0.12)
     draw_group_bar(bar, groups.take(order))
     label_rows(bar, ["outcome"])
+    borders = np.flatnonzero(np.diff(groups.codes[order])) + 0.5
     for layer, values in blocks.items():
         ax = sheet.panel(left, top + _HEADING, width, _ROW * len(values))
         standard = values.sub(values.mean(axis=1), axis=0).div(values.std(axis=1), axis=0)
         scale = draw_cells(ax, standard.to_numpy()[:, order], DIVERGING, (-_REACH, _REACH))
-        ax.vlines(
-            np.flatnonzero(np.diff(groups.codes[order])) + 0.5,
-            -0.5,
-            len(values) - 0.5,
-            "black",
-            linewidth=0.6,
-        )
+        ax.vlines(borders, -0.5, len(values) - 0.5, "white", linewidth=2)
         label_rows(ax, [labels[gene] for gene in values.index], size=6.5)
         share = f": {percent(row[f'share_{layer}'])} of the evidence" if len(design.layers) > 1 else ""
         panel_title(ax, fit(layer_label(layer), 4) + share)
@@ -95,7 +90,7 @@ def _leading_genes(outliers: OutlierResult, row: pd.Series, count: int) -> Itera
     shares = pd.Series({layer: row[f"share_{layer}"] for layer in layers}, dtype=float).dropna()
     for layer, share in shares.sort_values(ascending=False, kind="stable").items():
         z = genes[f"z_{layer}"].dropna()
-        is_rising = (layers[layer]["direction"] != "down") == (row["direction"] == "activation")
+        is_rising = (layers[str(layer)]["direction"] != "down") == (row["direction"] == "activation")
         is_unsigned = row["direction"] == "mixed"
         leading = (z.abs() if is_unsigned else z if is_rising else -z).nlargest(round(share * count)).index
         if len(leading):

@@ -103,7 +103,9 @@ def outlier_map(
         draw_group_bar(bar, groups.take(order))
         label_rows(bar, ["outcome"])
         columns, first = counted(len(cases), "sample"), "those whose hits go most with the outcome first"
-    sheet.remark(left, below, f"Columns: {columns}. Rows: {some_of(len(genes), len(whole))} genes, {first}.")
+    rows = f"Rows: {some_of(len(genes), len(whole))} genes, {first}."
+    has_calls = any(codes.any(axis=None) for codes in maps.values())
+    sheet.remark(left, below, f"Columns: {columns}. {rows if has_calls else 'No gene has an outlier call.'}")
     sheet.legend(keys, below + 0.14, left)
     return sheet.figure
 

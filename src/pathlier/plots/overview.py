@@ -73,25 +73,25 @@ def pathway_overview(
 
 
 @styled
-def class_heatmap(outliers: OutlierResult, *, top: int = 30, figure: AnyFigure | None = None) -> AnyFigure:
-    """The best pathways of each class, coloured by how far each class stands from the rest."""
+def class_heatmap(
+    outliers: OutlierResult, scores: pd.DataFrame, *, top: int = 40, figure: AnyFigure | None = None
+) -> AnyFigure:
+    """The best pathways of each class, coloured by their mean score in every class. Findings are marked.
+
+    Args:
+        scores: Samples x pathways, such as `study.scores.table`.
+    """
     if "class" not in outliers.pathways:
         raise InputError("This figure needs an outcome with several classes. Use pathway_overview.")
-    outcome = outliers.facts["outcome"]
+    outcome, samples = outliers.facts["outcome"], outliers.samples
     classes, best = list(outcome["targets"]), _best_of_each_class(_leading_rows(outliers), top)
     names = best.sort_values(["class", "direction"], kind="stable")["pathway"].unique()
-
-    def by_class(table: pd.DataFrame, column: str) -> pd.DataFrame:
-        first = table.drop_duplicates(["pathway", "class"])
-        return first.pivot(index="pathway", columns="class", values=column).reindex(
-            index=names, columns=classes
-        )
-
-    signed = outliers.pathways[outliers.pathways["direction"] != "mixed"]
-    effects = signed["effect_size"].where(signed["direction"] == "activation", 1 - signed["effect_size"])
-    activity = by_class(signed.assign(activity=effects), "activity").to_numpy(float)
-    found = by_class(outliers.pathways[outliers.pathways["significant"]], "direction")
-    arrows = found.map(lambda direction: ARROWS.get(direction, "")).to_numpy()
+    own = scores.reindex(index=samples["sample"], columns=names)
+    means = ((own - own.mean()) / own.std()).groupby(samples["class"].to_numpy()).mean().reindex(classes)
+    found = outliers.pathways[outliers.pathways["significant"]].drop_duplicates(["pathway", "class"])
+    found = found[found["pathway"].isin(names)]
+    marks = found.pivot(index="pathway", columns="class", values="direction")
+    arrows = marks.reindex(index=names, columns=classes).map(lambda each: ARROWS.get(each, "")).to_numpy()
     labels = [fit(name, 2.9, SMALL) for name in pathway_labels(names)]
     columns = [fit(name, 1.2, SMALL) for name in classes]
 
@@ -100,20 +100,13 @@ def class_heatmap(outliers: OutlierResult, *, top: int = 30, figure: AnyFigure |
     sheet = Sheet(figure, max(left + width + 0.15, 5.0), foot + 0.55)
     sheet.title("Pathways by class: " + outcome["title"])
     ax = sheet.panel(left, 0.4, width, height)
-    scale = draw_cells(ax, activity, DIVERGING, (0, 1), arrows)
+    reach = np.ceil(np.nanmax(np.abs(means.to_numpy()), initial=0.5) * 2) / 2
+    scale = draw_cells(ax, means.to_numpy(float).T, DIVERGING, (-reach, reach), arrows)
     label_rows(ax, labels)
     label_columns(ax, columns)
-    colour_bar(
-        sheet.panel(0.16, foot, 1.3, 0.08),
-        *scale,
-        "AUC of the pathway's activity, each class against the rest",
-    )
-    marked = pd.Series(found.to_numpy().ravel()).dropna()
-    sheet.remark(
-        0.08,
-        foot + 0.4,
-        f"Findings: {_arrow_meanings(marked, outcome)}" if len(marked) else "No cell is a finding.",
-    )
+    colour_bar(sheet.panel(0.2, foot, 1.3, 0.08), *scale, "mean score, in SDs from that of all samples")
+    meanings = _arrow_meanings(found["direction"], outcome)
+    sheet.remark(0.08, foot + 0.4, f"Findings: {meanings}" if meanings else "No cell is a finding.")
     return sheet.figure
 
 
@@ -127,7 +120,7 @@ def _rows(outliers: OutlierResult | None, graph: GraphResult | None, top: int) -
         keys = _row_keys(rows)
         predictive = graph.pathways.loc[graph.pathways["significant"], keys].head(top // 3)
         both = pd.concat([rows, predictive.merge(outliers.pathways.drop_duplicates(keys))])
-        rows = both.drop_duplicates([*keys, "direction"])
+        rows = both.drop_duplicates(keys)
     return rows.sort_values("class", kind="stable") if "class" in rows else rows
 
 
@@ -137,9 +130,8 @@ def _leading_rows(outliers: OutlierResult) -> pd.DataFrame:
     found, others = tested[tested["significant"]], tested[~tested["significant"]]
     others = others if follows_paper(outliers) else others.sort_values("p_adjusted", kind="stable")
     rows = pd.concat([found, others])
-    is_new = ~rows.duplicated(_row_keys(rows))
-    is_folded = (rows["group"] != "") & (rows["group"] != rows["pathway"])
-    return rows[~is_folded & (is_new | rows["significant"])]
+    rows = rows.drop_duplicates(_row_keys(rows))
+    return rows[(rows["group"] == "") | (rows["group"] == rows["pathway"])]
 
 
 def _row_keys(rows: pd.DataFrame) -> list[str]:

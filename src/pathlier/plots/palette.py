@@ -21,9 +21,9 @@ LOW_TO_HIGH = (CONTROL, "#8d8a80", CASE)
 
 _KNOWN_LAYERS = {"expression": "#dfa21f", "methylation": "#2f9c8b", "copy_number": "#3b2a86"}
 _OTHERS = ("#9ad0f0", "#a8325e", "#14602e", "#d9a0c8", "#8c8c8c", "#5a3a10")
-_DISTINCT = (
-    *("#2b7bba", "#d1531b", "#2f9c6b", "#dfa21f", "#3b2a86"),
-    *("#cc79a7", "#7cc4ec", "#5a3a10", "#a4c93f", "#1c2530"),
+_DISTINCT = (  # the layers' colours come last, since a map shows both
+    *(CONTROL, CASE, "#14602e", "#d98cb8", "#7cc4ec"),
+    *("#5a3a10", "#a4c93f", INK, "#dfa21f", "#3b2a86"),
 )
 
 

@@ -30,30 +30,30 @@ def score_by_outcome(
     contrast: Outcome | Design,
     *,
     score_name: str = "Pathway score",
-    remark: str = "",
     ax: Axes | None = None,
 ) -> Axes:
     """Boxes for groups and classes, a scatter for a measurement, and for survival a curve for each third.
 
     Args:
         scores: By sample ID, such as a column of `study.scores.table`. Its name is the title.
-        remark: A line for below the title.
     """
     design = build_design(cohort, contrast)
     values = scores.reindex(design.samples).to_numpy(float)
     if np.isnan(values).all():
         raise InputError("No sample with the outcome has a score. Index the scores by sample ID.")
     design, values = design.take(~np.isnan(values)), values[~np.isnan(values)]
-    heading = pathway_label(str(scores.name or "")), remark
+    title = pathway_label(str(scores.name or ""))
     match design.response:
         case EventTimes(time, event):
             _, first, patients = np.unique(design.patients, return_index=True, return_inverse=True)
             parts = thirds(np.bincount(patients, values) / np.bincount(patients))
             time_name = design.outcome.time if isinstance(design.outcome, Survival) else "Time"
-            return draw_survival(ax, time[first], event[first], parts, heading, time_name)
+            return draw_survival(
+                ax, time[first], event[first], parts, (title, f"{score_name}, in thirds"), time_name
+            )
         case Measurement(measured, name):
-            return draw_scatter(ax, measured, values, heading, (name, score_name))
-    return _draw_boxes(ax, values, outcome_groups(design.response), heading, score_name)
+            return draw_scatter(ax, measured, values, (title, ""), (name, score_name))
+    return _draw_boxes(ax, values, outcome_groups(design.response), title, score_name)
 
 
 def draw_scatter(
@@ -71,12 +71,12 @@ def draw_scatter(
     return ax
 
 
-def _draw_boxes(ax: Axes | None, values: Floats, groups: Groups, heading: tuple[str, str], name: str) -> Axes:
+def _draw_boxes(ax: Axes | None, values: Floats, groups: Groups, title: str, name: str) -> Axes:
     parts = groups.each()
     labels = [f"{fit(label, 1.0, SMALL)} ({len(rows):,})" for rows, label, _ in parts]
     key = patch_key("median and quartiles", "none", INK)
     height = max(1.5, min(0.45 * len(parts), 2.4), 0.14 * len(parts))
-    ax = single_panel(ax, *heading, [key], left=widest(labels) + 0.16, height=height)
+    ax = single_panel(ax, title, "", [key], left=widest(labels) + 0.16, height=height)
     jitter = np.random.default_rng(0).uniform(-0.24, 0.24, len(values))
     for row, (rows, _, colour) in enumerate(parts):
         dots(ax, values[rows], row + jitter[rows], colour, len(values))

@@ -63,11 +63,11 @@ def _overviews(content: ReportContent, inputs: FigureInputs) -> Iterator[Planned
             caption += " A row's score points the way of its arrow, so support lies to the right."
         draw = partial(plots.pathway_overview, outliers, graph)
         yield Planned("pathway_overview", "findings", draw, "Forest plot of effects", caption)
-    if outliers is not None and "class" in outliers.pathways:
+    if outliers is not None and "class" in outliers.pathways and content.scores is not None:
         caption = (
-            "Each class's best pathways. Orange is more active than in the other classes, and purple less."
+            "Each class's best pathways. Orange is more active than in the whole cohort, and purple less."
         )
-        draw = partial(plots.class_heatmap, outliers)
+        draw = partial(plots.class_heatmap, outliers, content.scores.table)
         yield Planned("class_heatmap", "findings", draw, "Pathways by class", caption)
     if inputs.is_whole:
         caption = (

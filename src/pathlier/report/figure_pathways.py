@@ -14,6 +14,7 @@ from pathlier.errors import InputError, listing, suggestion
 from pathlier.plots.selection import follows_paper, layer_values, rows_of
 from pathlier.plots.wording import joined, layer_label, measure_label, pathway_label, split_pathway
 from pathlier.report.content import ReportContent
+from pathlier.report.evidence import COUNTED_EVIDENCE
 from pathlier.report.figure_files import Planned
 from pathlier.report.figure_inputs import FigureInputs, figure_inputs
 
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from pathlier.graph.result import GraphResult
     from pathlier.outliers.result import OutlierResult
 
-_SHOWN_BY_CALLS = ("burden", "counts")
 _SCORES = {
     "survival": "Kaplan-Meier curves of patients by thirds of the pathway's score, with 95% limits. "
     "Ticks are censored times.",
@@ -37,7 +37,7 @@ def best_pathway_figures(content: ReportContent, inputs: FigureInputs) -> list[P
         return _figures(content, inputs, *rows)
     if biomarker is None:
         return []
-    pathway, layer = biomarker.facts["pathway"], biomarker.facts["layer"]
+    pathway, layer = biomarker.facts["pathway"] or "", biomarker.facts["layer"]
     return [each._replace(section="biomarker") for each in _heatmap(inputs, pathway, layer)]
 
 
@@ -123,11 +123,13 @@ def _outlier_figures(
     is_scored = bool(outliers.row_scores)
     if is_scored:
         scores = outliers.sample_scores(pathway, direction, row.get("class")).set_index("sample")["score"]
-        yield _score(content, inputs, scores.rename(pathway), f"{direction.capitalize()} score", standing)
+        yield _score(
+            content, inputs, scores.rename(pathway), f"{direction.capitalize()} score (SD)", standing
+        )
 
     caption, n_layers = "Each mark is an outlier call in one gene and sample.", len(outliers.facts["layers"])
     caption += " A cell is divided where several layers are hit." if n_layers > 1 else ""
-    if row["evidence"] not in _SHOWN_BY_CALLS:
+    if row["evidence"] not in COUNTED_EVIDENCE and not follows_paper(outliers):
         caption += (
             " The pathway's evidence is a change in its genes' values, which these calls need not show."
         )
