@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -75,6 +75,13 @@ def iter_chunks(
             yield output
 
 
+def iter_stream(
+    work: Callable[[Shared, Chunk], Output], shared: Shared, chunks: Iterable[Chunk], threads: int
+) -> Iterator[Output]:
+    """As `iter_chunks`, for chunks that are made while others are worked on, and stay on this machine."""
+    return _on_threads(work, shared, chunks, 1 if _inside_chunk.get() else threads)
+
+
 def run_chunks(
     work: Callable[[Shared, Chunk], Output],
     shared: Shared,
@@ -142,7 +149,7 @@ def _run_chunk(work: Callable[[Shared, Chunk], Output], shared: Shared, chunk: C
 
 
 def _in_order(
-    submit: Callable[[Chunk], Any], chunks: Sequence[Chunk], width: int
+    submit: Callable[[Chunk], Any], chunks: Iterable[Chunk], width: int
 ) -> Generator[Any, None, None]:
     """The futures' results in order, with enough submitted ahead to keep `width` threads busy."""
     pending: deque[Any] = deque()
@@ -159,7 +166,7 @@ def _in_order(
 
 
 def _on_threads(
-    work: Callable[[Shared, Chunk], Output], shared: Shared, chunks: Sequence[Chunk], threads: int
+    work: Callable[[Shared, Chunk], Output], shared: Shared, chunks: Iterable[Chunk], threads: int
 ) -> Generator[Output, None, None]:
     if threads <= 1:
         yield from (_run_chunk(work, shared, chunk) for chunk in chunks)

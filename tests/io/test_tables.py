@@ -12,7 +12,7 @@ import pytest
 
 from pathlier import InputError, read_cohort
 from pathlier.io.sample_table import read_sample_table
-from pathlier.io.tables import layout, reading, text
+from pathlier.io.tables import body, layout, text
 from pathlier.io.tables import table as table_module
 from tests.io.helpers import layer, logged, table
 
@@ -149,6 +149,7 @@ def test_a_stray_cell_far_away_is_refused(tmp_path):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_pieces_join_up_exactly_and_errors_keep_their_line(tmp_path, monkeypatch, jobs):
     monkeypatch.setattr(text, "_PIECE", 997)
+    monkeypatch.setattr(body, "_BLOCK_CELLS", 400)
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=["S1", "S2", "S3"])
     frame = frame.rename(index="G{}".format)
     frame.to_csv(tmp_path / "m.csv")
@@ -160,7 +161,7 @@ def test_pieces_join_up_exactly_and_errors_keep_their_line(tmp_path, monkeypatch
 
 
 def test_a_big_matrix_is_held_in_single_precision(write, monkeypatch):
-    monkeypatch.setattr(reading, "FLOAT32_FROM", 5)
+    monkeypatch.setattr(body, "FLOAT32_FROM", 5)
     assert layer(write("m.tsv", CLEAN), SAMPLES).to_numpy().dtype == np.float32
 
 
@@ -219,7 +220,7 @@ def test_thousands_separators_in_a_sample_table_are_named(write):
 
 
 def test_a_file_that_outgrows_its_projected_size_is_read_whole(tmp_path, monkeypatch):
-    for module, name in [(text, "_PIECE"), (layout, "PROJECTED_FROM"), (layout, "_FEWEST_CELLS")]:
+    for module, name in [(text, "_PIECE"), (layout, "PROJECTED_FROM"), (body, "_BLOCK_CELLS")]:
         monkeypatch.setattr(module, name, 100)
     frame = pd.DataFrame(np.arange(15_000).reshape(-1, 3) / 1024, columns=["S1", "S2", "S3"])
     frame = frame.rename(index="G{}".format).astype(object)

@@ -46,7 +46,7 @@ def read_cohort(layers: Any, samples: Any = None, *, jobs: Jobs = None, **option
             in either orientation. Or a cBioPortal study folder, or a MuData object or file.
         samples: The sample table as a file or a DataFrame, with the IDs in its index or any column, or a
             list of tables to join. None where the layers carry it.
-        jobs: With more than one, a file is unpacked while it is parsed.
+        jobs: The threads that parse a file. None for every core.
         **options: The fields of `ReadOptions`.
 
     Returns:

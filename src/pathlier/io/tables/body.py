@@ -1,42 +1,118 @@
-"""Checked rows, streamed through one call of `pandas.read_csv`."""
+"""The numbers of a text matrix, which pandas parses in blocks of rows."""
 
+import csv
 import io
-import warnings
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from pathlier.io.journal import Journal
+from pathlier.data.arrays import Floats
+from pathlier.io.tables.layout import Layout
+from pathlier.io.tables.numbers import LOGICAL, checked_numbers
+from pathlier.io.tables.table import check_size
+from pathlier.parallel import iter_stream
+from pathlier.progress import report_progress
+
+FLOAT32_FROM = 100_000_000
+
+_BLOCK_CELLS = 250_000
+_MOST_THREADS = 4  # more would wait for the one that cuts the rows
+_EXACT_UP_TO = 1_000_000
+_ROUNDS_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_COMMON_MISSING = {"", "NA", "NaN", "nan", "N/A", "null", "NULL", "#N/A", "[Not Available]"}
 
 
-class Body(io.TextIOBase):
-    """Rows, each with its line number, as a file."""
+class Block(NamedTuple):
+    """For each row, its line number, its labels, and its numbers as text with tabs between."""
 
-    def __init__(self, rows: Iterator[tuple[int, str]], n_at_once: int) -> None:
-        self._rows, self._n_at_once, self._lines = rows, n_at_once, deque[int]()
+    lines: list[int]
+    labels: list[list[str]]
+    numbers: list[str]
 
-    def read(self, size: int | None = -1) -> str:
-        rows = dict(islice(self._rows, self._n_at_once))
-        self._lines += rows
-        return "\n".join([*rows.values(), ""])
 
-    def parsed(self, journal: Journal, **options: Any) -> Iterator[pd.DataFrame]:
-        """Blocks of rows, indexed by line number."""
-        unclosed = journal.error("a quote opens and takes in the rows below. Close it or remove it.")
+class Body(NamedTuple):
+    """How to read the rows of a matrix.
+
+    Attributes:
+        labels, numbers: The positions of these columns in the header.
+        unused: The names of the columns of numbers that may hold anything.
+        missing: What the first rows write for a missing value.
+    """
+
+    layout: Layout
+    labels: list[int]
+    numbers: list[int]
+    unused: Container[str]
+    mark: str
+    missing: set[str]
+    is_logical: bool
+
+    def read(self, threads: int) -> tuple[Floats, pd.DataFrame]:
+        """The numbers, and the labels indexed by line number."""
+        layout, width = self.layout, len(self.numbers)
+        check_size(size := layout.n_lines * width, layout.journal)
+        # Room for the whole file, so that its numbers are never copied. Rows left over take no memory.
+        values = np.empty((layout.n_lines * 5 // 4, width), np.float32 if size > FLOAT32_FROM else np.float64)
+        if size > _EXACT_UP_TO:
+            # Having freed a block this big, glibc reuses the parser's buffers rather than page in new ones.
+            bytes(32_000_000)
+        lines, labels = list[int](), list[list[str]]()
+        for block, numbers in iter_stream(Body._parsed, self, self._blocks(), min(threads, _MOST_THREADS)):
+            lines += block.lines
+            labels += block.labels
+            if len(lines) > len(values):
+                values.resize((len(lines) * 5 // 4, width), refcheck=False)
+            with np.errstate(over="ignore"):  # what float32 cannot hold is refused later, as infinite
+                values[len(lines) - len(numbers) : len(lines)] = numbers
+            if size > _EXACT_UP_TO:
+                report_progress(
+                    f"Reading {layout.journal.source}", len(lines), max(len(lines), layout.n_lines)
+                )
+        return values[: len(lines)], pd.DataFrame(labels, lines, range(len(self.labels)), dtype=object)
+
+    def _blocks(self) -> Iterator[Block]:
+        # The numbers that end a row, which are most often all of them, are never cut apart.
+        n_cut, apart = len(self.layout.header), list(self.numbers)
+        while apart and apart[-1] == n_cut - 1:
+            n_cut = apart.pop()
+        rows = self.layout.rows(n_cut)
+        while block := dict(islice(rows, 1 + _BLOCK_CELLS // (len(self.numbers) + 10 * n_cut))):
+            yield Block(
+                list(block),
+                [[cells[at].strip() for at in self.labels] for cells in block.values()],
+                ["\t".join([cells[at] for at in apart] + cells[n_cut:]) for cells in block.values()],
+            )
+
+    def _parsed(self, block: Block) -> tuple[Block, Floats]:
+        """Pandas takes the cells as one long column, which is quicker and holds the GIL less than many."""
+        text, shape = "\t".join(["value", *block.numbers, ""]), (len(block.lines), len(self.numbers))
+        for word, digit in LOGICAL.items() if self.is_logical else ():
+            text = text.replace(word, digit)
+        # Older pandas can miss the last bit of a number with over 15 digits, unless it takes thrice as long.
+        is_exact = self.layout.n_lines * len(self.numbers) <= _EXACT_UP_TO and not _ROUNDS_EXACTLY
+        precision: dict[str, Any] = {"float_precision": "round_trip"} if is_exact else {}
         try:
-            reader = pd.read_csv(self, **options)
-            while True:
-                # A column may have numbers in one stretch and text in the next.
-                with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                    block = reader.get_chunk()
-                block.index = [self._lines.popleft() for _ in range(len(block))]
-                yield block
-        except (StopIteration, pd.errors.EmptyDataError):
-            if self._lines:
-                raise unclosed from None
-        except pd.errors.ParserError as error:
-            # This is how pandas reports Ctrl-C during `read`.
-            raise KeyboardInterrupt if "on source failed" in str(error) else unclosed from None
+            column = pd.read_csv(
+                io.BytesIO(text.encode()),
+                sep="\0",
+                lineterminator="\t",
+                quoting=csv.QUOTE_NONE,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                dtype=np.float64,
+                decimal=self.mark,
+                na_values=list(_COMMON_MISSING | self.missing),
+                keep_default_na=False,
+                low_memory=False,
+                **precision,
+            )
+            return block, column.to_numpy().reshape(shape)
+        except ValueError:
+            cells = np.array(text.split("\t")[1:-1], dtype=object).reshape(shape)
+            names = [self.layout.header[at] for at in self.numbers]
+            return block, checked_numbers(
+                cells, block.lines, names, self.mark, self.layout.journal, self.unused
+            )

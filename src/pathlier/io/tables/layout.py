@@ -1,40 +1,34 @@
-"""A table in a text: its separator and header are found here, and pandas parses its body."""
+"""A table in a text: its separator, its header, and rows that have a cell for each column."""
 
 import csv
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from statistics import multimode
-from typing import Any
-
-import pandas as pd
 
 from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
-from pathlier.io.tables.body import Body
-from pathlier.io.tables.text import PROJECTED_FROM, PathLike, Piece, pieces
-from pathlier.progress import report_progress
+from pathlier.io.tables.text import PROJECTED_FROM, PathLike, pieces
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 
 _HEAD_LINES, _HEAD_CHARACTERS = 50, 300_000
-_CELLS_AT_ONCE = 10_000
-_FEWEST_CELLS, _BLOCK_ROWS, _MOST_CELLS = 500_000, 2_000, 20_000_000
+_PLAIN_CELL = re.compile(r'[^"]*|"[^"]*"')
 _COMMENT_MARKS = ("#", "!", '"#', "```")
 _UNCLOSED = "a quote opens here and takes in the rows below. Close it or remove it."
 
 
 @dataclass
 class Layout:
-    """A table whose first lines have been looked at, and whose body can be parsed once.
+    """A table whose first lines have been looked at, and whose body can be read once.
 
     Attributes:
         top: The first lines of the file. `rest` yields the others.
         n_lines: About how many lines the file has.
         start: The line number of the header.
         head: The first rows below the header, as wide as the header.
-        n_rows: Once the body is parsed, its rows. `last_skipped` is then its last comment.
+        n_rows: Once the body is read, its rows. `last_skipped` is then its last comment.
     """
 
     journal: Journal
@@ -68,63 +62,59 @@ class Layout:
         """Take the first row of `head` out of the body: it belongs to the header."""
         self.restart(self.header, min(_rows(self.top, self.separator, self.start)))
 
-    def parse(
-        self, text: Sequence[int], numbers: Sequence[int] = (), pad: bool = False, **options: Any
-    ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-        """Blocks of the text and of the numbers, indexed by line and position. `options` go to pandas.
+    def rows(self, n_cut: int, pad: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """Each row's line number and its first `n_cut` cells. Any others follow as one, with tabs between.
 
         With `pad`, a row may lack its last cells, in formats whose writers leave out empty ones.
         """
-        size = min(max(_BLOCK_ROWS, _FEWEST_CELLS // len(self.header)), 1 + _MOST_CELLS // len(self.header))
-        options |= {"sep": self.separator, "header": None, "skipinitialspace": True, "keep_default_na": False}
-        # Text gets a space for a while, or pandas would take the gene NA for a missing value.
-        options |= {"usecols": [*text, *numbers], "converters": dict.fromkeys(text, " {}".format)}
-        body = Body(self._checked_rows(pad), 1 + _CELLS_AT_ONCE // len(self.header))
-        for block in body.parsed(self.journal, chunksize=size, **options):
-            labels = block[list(text)].map(str.strip).astype(object)
-            for place in text if numbers else ():
-                del block[place]
-            self.n_rows += len(block)
-            if self.n_lines > size:
-                report_progress(f"Reading {self.journal.source}", self.n_rows, max(self.n_rows, self.n_lines))
-            yield labels, block
-
-    def _checked_rows(self, pad: bool) -> Iterator[tuple[int, str]]:
-        """The rows that are neither blank nor comments. Pandas would fill a short one in silence."""
         separator, width = self.separator, len(self.header)
-        least = max((place for place, name in enumerate(self.header, 1) if name), default=0)
+        least = 0 if pad else max((place for place, name in enumerate(self.header, 1) if name), default=0)
         lines = enumerate(chain(self.top[self.start :], self.rest), self.start + 1)
         for number, line in lines:
             if not line.lstrip(separator + ' \t"'):
                 continue
-            parts = line.split('"') if '"' in line else [line]
-            if len(parts) % 2 and "".join(parts[::2]).count(separator) == width - 1:
-                yield number, line
-            elif line.startswith(_COMMENT_MARKS):
+            if line.startswith(_COMMENT_MARKS) and len(split(line, separator)) != width:
                 self.last_skipped = line
-            else:
-                cells = self._cells(chain([line], (below for _, below in lines)), number)
-                if any(map(str.strip, cells[width:])) or (len(cells) < least and not pad):
-                    raise self.journal.error(
-                        f"the row of {cells[0][:40]!r} has {len(cells):,} cells, but the header on line "
-                        f"{self.start} has {width:,}. If the file was cut short, get it again. Otherwise "
-                        "give each row one cell for each column, and put quotes around text that has "
-                        f"{SEPARATORS[separator]}.",
-                        number,
-                    )
-                quoted = (cell.replace('"', '""') for cell in _resized(cells, width))
-                yield number, '"' + f'"{separator}"'.join(quoted) + '"'
+                continue
+            if not (cells := self._plain_cells(line, n_cut)):
+                cells = self._checked_cells(chain([line], (below for _, below in lines)), number, least)
+                cells[n_cut:] = ["\t".join(cells[n_cut:])] * (n_cut < width)
+            self.n_rows += 1
+            yield number, cells
 
-    def _cells(self, lines: Iterator[str], number: int) -> list[str]:
-        """The next row, which a quoted cell may carry over several lines."""
-        reader = csv.reader((line + "\n" for line in lines), delimiter=self.separator, skipinitialspace=True)
+    def _plain_cells(self, line: str, n_cut: int) -> list[str] | None:
+        """The quick way, for a whole row in which quotes at most enclose some of the first cells."""
+        separator = self.separator
+        if line.count(separator) != len(self.header) - 1 or (separator != "\t" and "\t" in line):
+            return None
+        cells = line.split(separator, n_cut)
+        if '"' in line:
+            if '"' in "".join(cells[n_cut:]) or not all(map(_PLAIN_CELL.fullmatch, cells[:n_cut])):
+                return None
+            cells = [cell.strip('"') for cell in cells]
+        cells[-1] = cells[-1].replace(separator, "\t")
+        return cells
+
+    def _checked_cells(self, lines: Iterator[str], number: int, least: int) -> list[str]:
+        """The next row, which a quoted cell may carry over several lines. Pandas would fill a short one."""
+        separator, width = self.separator, len(self.header)
+        reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
         try:
             cells = next(reader)
         except csv.Error:
             raise self.journal.error(f"a cell is too long, or {_UNCLOSED}", number) from None
-        if any("\n" in cell and cell.count(self.separator) >= len(self.header) - 1 for cell in cells):
+        if "\n" in (text := "".join(cells)) and any(
+            "\n" in c and c.count(separator) >= width - 1 for c in cells
+        ):
             raise self.journal.error(_UNCLOSED, number)
-        return cells
+        if any(map(str.strip, cells[width:])) or len(cells) < least:
+            raise self.journal.error(
+                f"the row of {cells[0][:40]!r} has {len(cells):,} cells, but the header on line {self.start} "
+                f"has {width:,}. If the file was cut short, get it again. Otherwise give each row one cell "
+                f"for each column, and put quotes around text that has {SEPARATORS[separator]}.",
+                number,
+            )
+        return _resized([cell.replace("\t", " ") for cell in cells] if "\t" in text else cells, width)
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -136,8 +126,7 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def open_table(path: PathLike, journal: Journal, hints: Hints | None = None) -> Layout:
-    hints = hints or Hints()
-    stream, top, share, characters = pieces(path, journal, hints), list[str](), 1.0, 0
+    stream, top, share, characters = pieces(path, journal, hints or Hints()), list[str](), 1.0, 0
     for lines, share in stream:  # noqa: B007
         top, characters = top + lines, characters + sum(map(len, lines))
         if characters > PROJECTED_FROM and len(_sample(top)) > 5:  # GEO's comments can take megabytes
@@ -152,21 +141,10 @@ def open_table(path: PathLike, journal: Journal, hints: Hints | None = None) -> 
         header, start = commented, start - 1
     elif 2 * len(longer) > len(below) and any(cells[-1] for cells in longer):
         header = ["", *header]  # R writes no name above its row names
-    rest = (
-        line for lines, _ in (_ahead(stream) if hints.threads > 1 and share < 1 else stream) for line in lines
-    )
+    rest = (line for lines, _ in stream for line in lines)
     layout = Layout(journal, separator, top, rest, round(len(top) / share))
     layout.restart(header, start)
     return layout
-
-
-def _ahead(stream: Iterator[Piece]) -> Iterator[Piece]:
-    """The next piece is unpacked while this one is parsed."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, stream, None)
-        while piece := coming.result():
-            coming = pool.submit(next, stream, None)
-            yield piece
 
 
 def _sample(lines: list[str], start: int = 0) -> dict[int, str]:

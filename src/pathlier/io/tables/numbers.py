@@ -6,12 +6,13 @@ from collections.abc import Container, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pathlier.data.arrays import Floats
 from pathlier.data.labels import is_missing
 from pathlier.io.journal import Journal
 
-LOGICAL = {"TRUE": 1.0, "True": 1.0, "FALSE": 0.0, "False": 0.0}
+LOGICAL = {"TRUE": "1", "True": "1", "FALSE": "0", "False": "0"}
 
 _NUMBERS = {mark: re.compile(rf"[-+]?(\d+\{mark}?\d*|\{mark}\d+)([eE][-+]?\d+)?", re.ASCII) for mark in ".,"}
 _GROUPED = {mark: re.compile(rf"-?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
@@ -60,17 +61,31 @@ def to_numbers(frame: pd.DataFrame, mark: str, journal: Journal, unused: Contain
         return frame.to_numpy(dtype=np.float64)
     values = np.empty(frame.shape)
     values[:, is_typed] = frame.loc[:, is_typed].to_numpy(dtype=np.float64, na_value=np.nan)
-    for place in np.flatnonzero(~is_typed).tolist():
-        codes, cells = pd.factorize(frame.iloc[:, place], use_na_sentinel=False)
-        name = str(frame.columns[place])
-        parsed = [parse_number(cell, mark) if isinstance(cell, str) else _plain(cell) for cell in cells]
-        if None in parsed and name not in unused:
-            cell, marks = str(cells[parsed.index(None)]), "commas" if mark == "," else "points"
-            fix = f"{_PLAIN}, all with decimal {marks}" if looks_numeric(cell) else "Give a number, or NA"
-            line = frame.index[codes.tolist().index(parsed.index(None))]
-            raise journal.error(f"column {name!r} has {cell[:40]!r}, which is not a number. {fix}.", line)
-        values[:, place] = np.array(parsed, dtype=np.float64)[codes]
+    cells, names = frame.loc[:, ~is_typed].to_numpy(dtype=object), list(frame.columns[~is_typed])
+    values[:, ~is_typed] = checked_numbers(cells, list(frame.index), names, mark, journal, unused)
     return values
+
+
+def checked_numbers(
+    cells: NDArray[np.object_],
+    lines: list[int],
+    names: list[str],
+    mark: str,
+    journal: Journal,
+    unused: Container[str],
+) -> Floats:
+    """The slow way, cell by cell, which knows every word for a missing value and finds what is no number."""
+    codes, distinct = pd.factorize(cells.ravel(), use_na_sentinel=False)
+    codes = codes.reshape(cells.shape)
+    parsed = [parse_number(cell, mark) if isinstance(cell, str) else _plain(cell) for cell in distinct]
+    is_word = np.array([number is None for number in parsed], bool)[codes]
+    for row, column in np.argwhere(is_word & np.array([name not in unused for name in names], bool))[:1]:
+        cell, marks = str(cells[row, column]).strip(), "commas" if mark == "," else "points"
+        fix = f"{_PLAIN}, all with decimal {marks}" if looks_numeric(cell) else "Give a number, or NA"
+        raise journal.error(
+            f"column {names[column]!r} has {cell[:40]!r}, which is not a number. {fix}.", lines[row]
+        )
+    return np.array(parsed, dtype=np.float64)[codes]
 
 
 def _plain(cell: object) -> float | None:

@@ -1,9 +1,7 @@
 """A text table or a DataFrame into a matrix: its numbers, and the annotation beside them."""
 
-import re
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,26 +13,16 @@ from pathlier.io.barcodes import barcode_in
 from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
 from pathlier.io.tables.annotation import settle_annotation
-from pathlier.io.tables.columns import (
-    Columns,
-    choose_columns,
-    is_annotation,
-    is_lfq,
-    is_measure,
-)
+from pathlier.io.tables.body import Body
+from pathlier.io.tables.columns import Columns, choose_columns, is_annotation, is_lfq, is_measure
 from pathlier.io.tables.layout import SEPARATORS, Layout
 from pathlier.io.tables.matrix import Matrix
 from pathlier.io.tables.numbers import LOGICAL, decimal_mark, is_text, looks_numeric, to_numbers
-from pathlier.io.tables.table import as_text, check_size, texts, with_index
+from pathlier.io.tables.table import as_text, texts, with_index
 from pathlier.io.tables.workbook import cell_text
 from pathlier.prepare.scales import beta_values
 
-FLOAT32_FROM = 100_000_000
-
-_EXACT_UP_TO = 1_000_000
 _SAMPLED_CELLS = 5_000
-_COMMON_MISSING = ["", "NA", "NaN", "nan", "N/A", "null", "NULL", "#N/A", "[Not Available]"]
-_ROUNDS_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _NO_NUMBERS = (
     "there are no numbers below the header. Give a matrix with one column of names, and a column of numbers "
     "for each sample or gene."
@@ -45,10 +33,12 @@ def read_delimited(layout: Layout, path: Path, hints: Hints, n_labels: int = 0) 
     """Read the body of a matrix. Its first `n_labels` columns are annotation whatever they hold."""
     journal, measures = layout.journal, _settle_header(layout)
     header, head = layout.header, list(zip(*layout.head, strict=True)) or [()] * len(layout.header)
-    is_logical = [not LOGICAL.keys().isdisjoint(cells) for cells in head]
-    is_label = [at < n_labels or is_text(cells) for at, cells in enumerate(head)]
-    if 2 * sum(is_logical) >= len(head):
-        is_label = [label and not logical for label, logical in zip(is_label, is_logical, strict=True)]
+    has_truths = [not LOGICAL.keys().isdisjoint(cells) for cells in head]
+    is_logical = 2 * sum(has_truths) >= len(head)
+    is_label = [
+        at < n_labels or (is_text(cells) and not (is_logical and has_truths[at]))
+        for at, cells in enumerate(head)
+    ]
     # Whole numbers in the first column are IDs, unless the names are in the last.
     is_label[0] |= all(map(str.isdigit, head[0])) and not (is_label[-1] and is_annotation(header[-1]))
     columns, unused = _columns(header, is_label, measures, hints, journal)
@@ -57,36 +47,14 @@ def read_delimited(layout: Layout, path: Path, hints: Hints, n_labels: int = 0) 
     mark = decimal_mark(sampled, layout.separator, journal)
     marks = ", with decimal commas" if mark == "," else ""
     journal.add("read", f"Header on line {layout.start}; {SEPARATORS[layout.separator]}{marks}.")
-    is_long = re.search(r"\d{16}", " ".join(sampled).replace(mark, "")) is not None
-    values, labels = _parsed(layout, columns, mark, is_long, unused)
+    chosen, missing = columns.values + columns.unmethylated, set(filter(is_missing, set(sampled)))
+    body = Body(layout, columns.labels, chosen, unused, mark, missing, is_logical)
+    values, labels = body.read(hints.threads)
+    if not len(values):
+        raise journal.error(_NO_NUMBERS)
     labels.columns = pd.Index(measures or header)[columns.labels]
     name = barcode_in(path.name) or path.name.split(".")[0]
     return settle_annotation(_matrix(values, labels, columns, name, journal), hints, journal)
-
-
-def _parsed(
-    layout: Layout, columns: Columns, mark: str, has_long_numbers: bool, unused: set[str]
-) -> tuple[Floats, pd.DataFrame]:
-    chosen, journal = columns.values + columns.unmethylated, layout.journal
-    check_size(size := layout.n_lines * len(chosen), journal)
-    options: dict[str, Any] = {"decimal": mark, "na_values": _COMMON_MISSING}
-    # Older pandas can miss the last bit of a number with over 15 digits, unless it takes three times as long.
-    if has_long_numbers and size < _EXACT_UP_TO and not _ROUNDS_EXACTLY:
-        options["float_precision"] = "round_trip"
-    # Room for the whole file, so that its numbers are never copied. Rows left over take no memory.
-    dtype = np.float32 if size > FLOAT32_FROM else np.float64
-    values, labels = np.empty((layout.n_lines * 5 // 4, len(chosen)), dtype), []
-    for text, block in layout.parse(columns.labels, chosen, **options):
-        labels.append(text)
-        cells = block[chosen] if columns.unmethylated else block
-        cells.columns = pd.Index(layout.header)[chosen]
-        if layout.n_rows > len(values):
-            values.resize((layout.n_rows * 5 // 4, len(chosen)), refcheck=False)
-        with np.errstate(over="ignore"):  # what float32 cannot hold is refused later, as infinite
-            values[layout.n_rows - len(cells) : layout.n_rows] = to_numbers(cells, mark, journal, unused)
-    if not labels:
-        raise journal.error(_NO_NUMBERS)
-    return values[: layout.n_rows], pd.concat(labels)
 
 
 def matrix_of_frame(frame: pd.DataFrame, journal: Journal, hints: Hints) -> Matrix:

@@ -46,10 +46,11 @@ def read_rows(layout: Layout, columns: dict[str, int] | None = None, pad: bool =
     """The table's body, or only these columns under new names, indexed by line number."""
     places = list(range(len(layout.header)) if columns is None else columns.values())
     check_size(layout.n_lines * len(places), layout.journal, MAX_CELLS)
-    if not (blocks := [text for text, _ in layout.parse(sorted(set(places)), pad=pad)]):
+    rows = layout.rows(max(places) + 1, pad)
+    if not (table := {number: [cells[at].strip() for at in places] for number, cells in rows}):
         raise layout.journal.error("the table has a header but no rows. Export it again.")
-    table = pd.concat(blocks)[places]
-    return table.set_axis(layout.header if columns is None else list(columns), axis=1)
+    names = layout.header if columns is None else list(columns)
+    return pd.DataFrame(list(table.values()), list(table), names, dtype=object)
 
 
 def numeric(column: pd.Series, journal: Journal) -> Floats:

@@ -17,7 +17,6 @@ from pathlier.io.tables.workbook import is_workbook, sheet_lines
 from pathlier.staging import user_path
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Piece: TypeAlias = tuple[list[str], float]
 
 MAX_TEXT = 20 * 10**9
 MAX_LINES = 10_000_000
@@ -57,7 +56,7 @@ def numbered_lines(path: PathLike, journal: Journal) -> Iterator[tuple[int, str]
     return enumerate((line for lines, _ in pieces(path, journal, Hints()) for line in lines), 1)
 
 
-def pieces(source: PathLike, journal: Journal, hints: Hints) -> Iterator[Piece]:
+def pieces(source: PathLike, journal: Journal, hints: Hints) -> Iterator[tuple[list[str], float]]:
     """Runs of whole lines without their ends, each with the share of the file read so far."""
     path = existing(source, journal)
     if advice := _OTHER_TOOLS.get(extension(path)):
