@@ -12,7 +12,7 @@ import pandas as pd
 from pathlier.biomarker.model_file import ModelFile
 from pathlier.data import Cohort, Layer
 from pathlier.data.arrays import Floats
-from pathlier.data.layer import name_key
+from pathlier.data.layer import kind_of, name_key
 from pathlier.errors import InputError, listing
 
 
@@ -38,7 +38,8 @@ def read_values(record: ModelFile, source: object, **reading: Any) -> pd.DataFra
 
     from pathlier.io.new_samples import read_new_samples
 
-    frame = read_new_samples(source, list(dict.fromkeys(features + probes)), **reading)
+    kind = record.layer_kind or kind_of(record.layer)
+    frame = read_new_samples(source, list(dict.fromkeys(features + probes)), kind=kind, **reading)
     values = _first_known(*(frame.loc[names].to_numpy(np.float64) for names in (probes, features)))
     return pd.DataFrame(values, features, frame.columns)
 

@@ -1,6 +1,6 @@
 """Files and frames into a cohort."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,9 +17,8 @@ from pathlier.io.gene_names import flag_for_ids
 from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
 from pathlier.io.matching.joining import bare_table, join_tables, patients_of
-from pathlier.io.matching.layers import build_layer, with_spelling
+from pathlier.io.matching.layers import build_layer, spelled_alike
 from pathlier.io.matching.orientation import MAX_SAMPLES, ids_of, with_samples_in_columns
-from pathlier.io.matching.sample_ids import KnownSamples
 from pathlier.io.options import EVERY_FILE, SAMPLE_TABLE, ReadOptions
 from pathlier.io.references import References
 from pathlier.io.sample_table import SampleTable, class_table
@@ -38,7 +37,9 @@ class _Study:
     coverage: dict[str, Coverage] = field(default_factory=dict)
 
 
-def read_cohort(layers: Any, samples: Any = None, *, jobs: Jobs = None, **options: Any) -> Cohort:
+def read_cohort(
+    layers: Any, samples: Any = None, *, traits: Collection[str] = (), jobs: Jobs = None, **options: Any
+) -> Cohort:
     """Read the layers and the sample table, match their samples and genes, and settle their scales.
 
     Args:
@@ -46,13 +47,16 @@ def read_cohort(layers: Any, samples: Any = None, *, jobs: Jobs = None, **option
             in either orientation. Or a cBioPortal study folder, or a MuData object or file.
         samples: The sample table as a file or a DataFrame, with the IDs in its index or any column, or a
             list of tables to join. None where the layers carry it.
+        traits: Where a matrix is its own sample table, columns of it that are no genes, such as the label.
         jobs: The threads that parse a file. None for every core.
         **options: The fields of `ReadOptions`.
 
     Returns:
         The cohort. Its `log` says what was read, matched, converted and dropped.
     """
-    references = References(ReadOptions.resolve(**options), thread_count(jobs))
+    references = References(
+        ReadOptions.resolve(**options), thread_count(jobs), [traits] if isinstance(traits, str) else traits
+    )
     study = _open_study(layers, references.options)
     journals = {name: _journal(name, source) for name, source in study.layers.items()}
     given = [] if samples is None else list(samples) if isinstance(samples, list | tuple) else [samples]
@@ -74,13 +78,9 @@ def read_cohort(layers: Any, samples: Any = None, *, jobs: Jobs = None, **option
     names = list(dict.fromkeys(name for matrix in matrices.values() for name in matrix.columns if name))
     table, table_journal = join_tables(tables or [bare_table(names)], names)
 
-    known, spelling = KnownSamples(table.index), dict[str, str]()
-    built = {
-        name: with_spelling(
-            build_layer(name, matrices.pop(name), known, journals[name], references), spelling
-        )
-        for name in study.layers
-    }
+    built = spelled_alike(
+        {name: build_layer(name, matrices.pop(name), table, journals[name], references) for name in journals}
+    )
     _check_shared_genes(built, journals)
     check_layers_agree(built, journals)
     duplicates = logged_duplicates(built, table_journal)

@@ -19,6 +19,11 @@ def cytobands(genes: pd.Index) -> pd.Index:
     )
 
 
+def is_symbol(name: str) -> bool:
+    """Whether a name is a human gene's, in any letter case."""
+    return name_key(name) in _bands_by_gene()
+
+
 def cytoband_codes(genes: pd.Index) -> Ints:
     """A code shared by the genes of a band. A gene whose band is unknown has one of its own."""
     bands = cytobands(genes)

@@ -16,9 +16,12 @@ from pathlier.io.journal import Journal
 from pathlier.io.matching.orientation import turned
 from pathlier.io.options import ReadOptions
 from pathlier.io.references import References
+from pathlier.io.tables.columns import is_mass_spectrometry
 from pathlier.io.tables.matrix import Matrix
 from pathlier.io.tables.text import PathLike
+from pathlier.parallel import thread_count
 from pathlier.prepare.collapse import collapse
+from pathlier.prepare.scales import are_zeros_missing, detect_scale
 
 _LAYER = "new"
 
@@ -27,6 +30,7 @@ def read_new_samples(
     source: object,
     features: Iterable[str],
     *,
+    kind: str = "",
     hgnc: PathLike | None = None,
     probe_map: PathLike | None = None,
     sheet: str | None = None,
@@ -41,6 +45,7 @@ def read_new_samples(
     Args:
         source: Any file, DataFrame or AnnData that can be a layer, or a Series for one sample.
         features: The genes or probes wanted. They match despite case, `TP53|7157` and R's `HLA.A`.
+        kind: The kind of layer that the values are. Among proteins, 0 may stand for "not quantified".
         hgnc: The HGNC table, where the samples have Ensembl IDs, Entrez IDs or other symbols.
         probe_map: A table of each probe's gene, where the samples have probes and the features are genes.
         sheet, id_column, samples_in: As in `ReadOptions`.
@@ -49,7 +54,7 @@ def read_new_samples(
     chosen = {"sheet": sheet, "id_column": id_column, "samples_in": samples_in}
     options: dict[str, Any] = {name: value and {_LAYER: value} for name, value in chosen.items()}
     wanted = [str(feature) for feature in features]
-    references = References(ReadOptions.resolve(hgnc=hgnc, **options), threads=2)
+    references = References(ReadOptions.resolve(hgnc=hgnc, **options), thread_count(None))
     finder = _Finder(wanted, references.symbols, None if probe_map is None else read_probe_map(probe_map))
     if isinstance(source, pd.Series):
         matrix = read_source(source.to_frame("values"), journal, references)
@@ -58,8 +63,10 @@ def read_new_samples(
         matrix = read_source(source, journal, references)
     matrix, rows = _oriented(matrix, finder, samples_in, journal)
     _check_samples(matrix, journal)
-    if matrix.kind == "protein":  # LFQ intensities, in which 0 is "not quantified"
-        matrix.values[matrix.values == 0] = np.nan
+    if kind == "protein" or is_mass_spectrometry(matrix.columns):
+        for sample in np.hsplit(matrix.values, len(matrix.columns)):
+            if (sample == 0).any() and are_zeros_missing(sample, detect_scale(sample, "protein") or "log2"):
+                sample[sample == 0] = np.nan
     found = [place for place, members in enumerate(rows) if members]
     members = np.array([row for place in found for row in rows[place]])
     groups = np.repeat(np.arange(len(found)), [len(rows[place]) for place in found])

@@ -1,5 +1,6 @@
 """The files that all layers share, each read once, and only if a layer needs it."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 
@@ -17,8 +18,8 @@ from pathlier.io.tables.text import existing
 class References:
     """The options of one reading, with the HGNC table and the gene coordinates that they name."""
 
-    def __init__(self, options: ReadOptions, threads: int = 1) -> None:
-        self.options = options
+    def __init__(self, options: ReadOptions, threads: int = 1, traits: Collection[str] = ()) -> None:
+        self.options, self.traits = options, traits
         self.hints = Hints(options, threads=threads)
         self.symbols = Symbols(options.hgnc)
         self.journals = [self.symbols.journal]

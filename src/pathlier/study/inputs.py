@@ -20,14 +20,13 @@ from pathlier.study.settings import CohortFiles, ExtraSteps, StudySettings
 _log = logging.getLogger(__name__)
 
 
-def read_cohort_files(files: CohortFiles, jobs: int | None) -> Cohort:
+def read_cohort_files(files: CohortFiles, jobs: int | None, study: StudySettings | None = None) -> Cohort:
     if bool(files.layers) == (files.cohort is not None):
         raise InputError(
             "Give each layer as --layer NAME=FILE, or else a cBioPortal folder or MuData file as --cohort."
         )
-    cohort = read_cohort(
-        files.cohort or files.layers, list(files.samples) or None, jobs=jobs, **dict(files.reading)
-    )
+    layers, samples = files.cohort or files.layers, list(files.samples) or None
+    cohort = read_cohort(layers, samples, traits=_traits(files, study), jobs=jobs, **dict(files.reading))
     for name, values in files.only.items():
         kept = matching(cohort.samples, name, [str(value) for value in values], cohort.source)
         dropped, reason = tuple(cohort.samples.index.difference(kept)), f"{name} is not {listing(values)}"
@@ -35,6 +34,13 @@ def read_cohort_files(files: CohortFiles, jobs: int | None) -> Cohort:
         entry = LogEntry(cohort.source, "dropped", text, dropped, "samples", reason=reason)
         cohort = replace(cohort.select(samples=kept), log=(*cohort.log, entry))
     return cohort
+
+
+def _traits(files: CohortFiles, study: StudySettings | None) -> tuple[str, ...]:
+    try:
+        return (*files.outcome(study).columns, *files.only)
+    except InputError:  # checking and scoring need no outcome
+        return tuple(files.only)
 
 
 def read_study_gene_sets(settings: StudySettings) -> GeneSets:
@@ -78,7 +84,9 @@ def _read_external(name: str, files: CohortFiles, study: StudySettings) -> tuple
     inherited = study.reading.model_dump(include={"hgnc", "collapse"} - files.reading.model_fields_set)
     try:
         cohort = read_cohort_files(
-            files.model_copy(update={"reading": files.reading.model_copy(update=inherited)}), study.jobs
+            files.model_copy(update={"reading": files.reading.model_copy(update=inherited)}),
+            study.jobs,
+            study,
         )
     except InputError as error:
         raise InputError(

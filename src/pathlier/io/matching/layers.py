@@ -12,29 +12,38 @@ from pathlier.errors import listing
 from pathlier.io.journal import Journal
 from pathlier.io.matching.features import gene_layer
 from pathlier.io.matching.sample_ids import WITHIN, KnownSamples
+from pathlier.io.matching.traits import drop_traits
 from pathlier.io.references import References
+from pathlier.io.tables.columns import is_mass_spectrometry
 from pathlier.io.tables.matrix import Matrix
 from pathlier.io.tables.table import heading
 from pathlier.prepare.collapse import collapse, row_moments
 from pathlier.prepare.scales import SCALES, are_zeros_missing, detect_scale, value_range
 
-# NanoString's controls, ERCC spike-ins, and the decoys and contaminants of a peptide search.
-_CONTROL = re.compile(r"(LIG_)?(POS|NEG)_|NegProbe|ERCC[-_.]\d{5}|(REV|CON)__")
+_CONTROL = re.compile(
+    r"(LIG_)?(POS|NEG)_[A-H](?![A-Za-z])|NegProbe|(Negative|SystemControl)\d+$"  # NanoString
+    r"|AFFX[-_.]|GE_BrightCorner|DarkCorner|NegativeControl|\([-+]\)(E1A_|3xSLv1|eQC)"  # Affymetrix, Agilent
+    r"|ERCC[-_.]\d{5}|SIRV\d"  # spike-ins
+    r"|(REV|CON)__|(rev|contam|Cont|DECOY)_"  # the decoys and contaminants of a peptide search
+)
 _CONTROL_MARKS = {
-    "controltype": "-?1|pos|neg",  # Agilent
-    **dict.fromkeys(("codeclass", "classname", "class"), "(?i)positive|negative|ligation|spikein"),
+    "controltype": "(?i)-?1|pos|neg",  # Agilent
+    **dict.fromkeys(
+        ("codeclass", "classname", "class"), "(?i)positive|negative|ligation|spikein|binding|purification"
+    ),
     **dict.fromkeys(("reverse", "contaminant", "potentialcontaminant", "onlyidentifiedbysite"), r"\+"),
 }
 
 
 def build_layer(
-    name: str, matrix: Matrix, known: KnownSamples, journal: Journal, references: References
+    name: str, matrix: Matrix, samples: pd.DataFrame, journal: Journal, references: References
 ) -> Layer:
     """Make a layer of a matrix with samples in columns. The matrix is used up, which frees its memory."""
     declared = references.options.scales.get(name)
     journal.add("read", f"Layer {name!r}: {len(matrix.values):,} rows x {len(matrix.columns):,} samples.")
-    matrix.kind = _kind(name, matrix.kind, declared or matrix.scale)
-    _match_samples(matrix, known, journal)
+    matrix.kind = _kind(name, matrix, declared or matrix.scale)
+    _match_samples(matrix, KnownSamples(samples.index), journal)
+    drop_traits(matrix, samples, references.traits, journal)
     _drop_controls(matrix, journal)
     _drop_empty(matrix, journal)
     matrix.check_finite(journal)
@@ -57,11 +66,11 @@ def build_layer(
     return replace(layer, unit=unit) if layer.kind == "copy_number" else layer
 
 
-def _kind(name: str, by_format: str, scale: str | None) -> str:
-    if by_format == "protein" and kind_of(name) == "expression":  # as proteomics calls it too
-        return by_format
+def _kind(name: str, matrix: Matrix, scale: str | None) -> str:
+    if is_mass_spectrometry(matrix.columns) and kind_of(name) in ("", "expression"):  # as proteomics says too
+        return "protein"
     by_scale = SCALES[scale].kinds if scale else ()
-    return kind_of(name) or by_format or (by_scale[0] if len(by_scale) == 1 else "other")
+    return kind_of(name) or matrix.kind or (by_scale[0] if len(by_scale) == 1 else "other")
 
 
 def _match_samples(matrix: Matrix, known: KnownSamples, journal: Journal) -> None:
@@ -159,7 +168,15 @@ def _drop_constant(matrix: Matrix, min_variance: float, journal: Journal) -> Non
     matrix.drop_rows(variances < min_variance, f"Rows with a variance below {min_variance:g}", journal)
 
 
-def with_spelling(layer: Layer, spelling: dict[str, str]) -> Layer:
+def spelled_alike(layers: dict[str, Layer]) -> dict[str, Layer]:
+    """The layers with each gene spelled as in the first that has it."""
+    spelling: dict[str, str] = {}
+    return (
+        layers if len(layers) == 1 else {name: _respelled(layer, spelling) for name, layer in layers.items()}
+    )
+
+
+def _respelled(layer: Layer, spelling: dict[str, str]) -> Layer:
     """The layer with its genes spelled as `spelling` has them by name key, which learns the new ones."""
     own = layer.features.tolist()
     keys = pd.Index([name_key(gene) for gene in own])

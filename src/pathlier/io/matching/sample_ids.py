@@ -14,7 +14,7 @@ _EXACT, _RESPELLED = 1000, 999
 WITHIN = -100  # the closeness of an ID inside a longer name, at best
 
 _FILE = re.compile(
-    r".\.([bs]am|cram|cel|rcc|idat|f(ast)?q|raw|mzml|wiff|sf|tab|results|txt|tsv|counts?)\b|/.*/", re.I
+    r".\.([bs]am|cram|cel|rcc|idat|f(ast)?q|raw|mzml|wiff|sf|tab|results|txt|tsv|counts?)\b|\.d$|/.*/", re.I
 )
 _ADDED_BY_TOOLS = re.compile(r"_S\d+_L\d{3}|Aligned\.|ReadsPerGene\.")  # bcl2fastq and STAR
 # The intensities of MaxQuant and FragPipe, best first.
@@ -26,6 +26,7 @@ _INTENSITIES = [
         r"Intensity.(.+)",
         r"(.+)\WIntensity",
         r"iBAQ.(.+)",
+        r"Reporter.intensity.corrected.(?:\d+.)?(.+)",
     )
 ]
 _WORDS = re.compile(r"[^\W\d_]+|\d+|\+")

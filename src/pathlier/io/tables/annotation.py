@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pathlier.data.arrays import Bools
+from pathlier.io.cytobands import is_symbol
 from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
 from pathlier.io.tables.columns import (
@@ -46,7 +47,7 @@ def is_row_numbers(name: object, cells: list[str]) -> bool:
 def set_traits_aside(matrix: Matrix, journal: Journal) -> None:
     """A word such as `relapsed` heads a trait: among symbols in counts, and above whole numbers otherwise."""
     is_word, is_whole = np.array(list(map(_is_word, matrix.columns))), _are_whole(matrix)
-    are_symbols = np.mean([name.isupper() for name in matrix.columns]) > 0.5
+    are_symbols = np.mean([name == name.upper() for name in matrix.columns]) > 0.5 and is_word.mean() < 0.5
     if is_whole.mean() < 0.25:
         is_trait = is_word & is_whole & (are_symbols or is_word.mean() < 0.25)
     else:
@@ -59,7 +60,9 @@ def set_traits_aside(matrix: Matrix, journal: Journal) -> None:
 def _is_word(name: str) -> bool:
     if "_" in name and not TRAIT_HEADINGS.isdisjoint(name.lower().split("_")):
         return True
-    return name != name.upper() and not re.search(r"\d", name)
+    # Outdated symbols, which is_symbol lacks, have up to seven letters in a row.
+    is_spelled_out = name != name.upper() or re.search("[A-Z]{8}", name) is not None
+    return is_spelled_out and not re.search(r"\d", name) and not is_symbol(name)
 
 
 def _are_whole(matrix: Matrix) -> Bools:

@@ -18,7 +18,7 @@ from pathlier.progress import report_progress
 
 FLOAT32_FROM = 100_000_000
 
-_BLOCK_CELLS = 250_000
+_BLOCK_CELLS = 150_000
 _MOST_THREADS = 4  # more would wait for the one that cuts the rows
 _EXACT_UP_TO = 1_000_000
 _ROUNDS_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)

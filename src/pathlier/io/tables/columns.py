@@ -1,7 +1,7 @@
 """Which columns of a matrix name its rows, and which hold the samples' values."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 
 from pathlier.io.tables.table import heading
@@ -57,6 +57,9 @@ _SIGNALS = {"signala": "unmethylated", "signalb": "methylated"}
 _SAMPLE_AND_MEASURE = re.compile(
     r"(.+?)[ ._:-]+(avg.beta|avg.signal|signal.[ab]|(?:un)?methylated(?:.signal|.intensity)?)", re.I
 )
+_MASS_SPECTROMETRY = re.compile(
+    r"(lfq|reporter).intensity|^(intensity|ibaq)\W|[/\\].*\.raw$|\.(mzml|wiff)$|\.pg\.quantity", re.I
+)
 _MEASURE_WORD = re.compile(
     "beta|signal|methylated|stranded|count|estimate|tpm|[fr]pkm|per.million|copy.?number", re.I
 )
@@ -85,9 +88,9 @@ def is_measure(name: str) -> bool:
     return heading(name) in _MEASURES
 
 
-def is_lfq(name: str) -> bool:
-    """Whether a column holds the normalised intensities of MaxQuant or FragPipe."""
-    return "lfqintensity" in heading(name)
+def is_mass_spectrometry(samples: Sequence[str]) -> bool:
+    """Whether the samples are headed as MaxQuant, FragPipe, DIA-NN or Spectronaut head intensities."""
+    return any(map(_MASS_SPECTROMETRY.search, samples))
 
 
 def is_summary(name: str) -> bool:
@@ -104,7 +107,7 @@ def choose_columns(
     others = sorted(set(range(len(header))) - set(labels))
     if not others and len(header) > 1 and not is_label[-1] and heading(header[-1]) in SAMPLE_HEADINGS:
         others = [labels.pop()]
-    intensities = [at for at in others if is_lfq(header[at])]
+    intensities = [at for at in others if "lfqintensity" in heading(header[at])]
     if intensities and not any(header[at] in known for at in others):
         others = intensities
     if measures:

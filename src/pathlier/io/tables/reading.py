@@ -14,7 +14,7 @@ from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
 from pathlier.io.tables.annotation import settle_annotation
 from pathlier.io.tables.body import Body
-from pathlier.io.tables.columns import Columns, choose_columns, is_annotation, is_lfq, is_measure
+from pathlier.io.tables.columns import Columns, choose_columns, is_annotation, is_measure
 from pathlier.io.tables.layout import SEPARATORS, Layout
 from pathlier.io.tables.matrix import Matrix
 from pathlier.io.tables.numbers import LOGICAL, decimal_mark, is_text, looks_numeric, to_numbers
@@ -138,5 +138,4 @@ def _matrix(values: Floats, labels: pd.DataFrame, columns: Columns, name: str, j
         journal.convert("were computed from methylated and unmethylated signals, as M / (M + U + 100)")
     elif columns.measure:
         journal.add("read", f"The measure read for each sample is {columns.measure!r}.")
-    names = columns.samples or [name]
-    return Matrix(values, labels, names, "protein" * any(map(is_lfq, names)), columns.scale)
+    return Matrix(values, labels, columns.samples or [name], scale=columns.scale)
