@@ -41,6 +41,21 @@ def test_a_feature_that_the_sample_table_repeats_is_a_trait_unless_it_is_a_gene(
     assert dropped(cohort, "features") == {"DEAD"}
 
 
+def test_a_row_of_classes_is_no_gene():
+    frame = pd.concat([pd.DataFrame([DAYS], ["Class"], IDS), COUNTS])
+    pd.testing.assert_frame_equal(layer(frame, table(*IDS)), layer(COUNTS))
+
+
+@pytest.mark.parametrize(
+    "rescale", [lambda values: np.log10(values + 1) - 2, lambda values: values // 20_000]
+)
+def test_zeros_far_below_every_other_protein_are_missing(rescale):
+    is_zero = np.eye(12, dtype=bool)
+    np.testing.assert_array_equal(
+        layer(rescale(INTENSITIES).mask(is_zero, 0), name="protein").isna(), is_zero
+    )
+
+
 def test_symbols_in_lower_case_are_genes():
     counts = COUNTS.rename({"MYC": "Myc", "JUN": "jun"})
     pd.testing.assert_frame_equal(layer(counts.T, table(*IDS)), layer(counts))

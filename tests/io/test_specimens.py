@@ -41,7 +41,7 @@ def plain(path, **options):
             "PM7-27493-002A02-3",
             1.03456789281821,
         ),
-        ("gct/Leukemia_hgu*", "expression", "AFFX-MurIL10_at", "ALL_4", np.log2(115)),
+        ("gct/Leukemia_hgu*", "expression", "31324_at", "ALL_5", np.log2(444)),
         ("cbioportal/*/*/unmapped*", "methylation", "cg00059930", "TCGA-AF-2689-01", 0.919708526),
         ("cbioportal/*/data_cna_discrete.txt", "copy_number", "AGRN", "TCGA-A1-A0SB-01", 0),
         ("cbioportal/*/data_expression*Zscores.txt", "expression", "MMP2", "TCGA-A1-A0SH-01", 1.9648),
@@ -87,7 +87,7 @@ def test_gct_and_cls(formats):
     cohort = read_cohort(
         {"expression": formats / "gct/Leukemia_hgu95av2.gct.gz"}, formats / "gct/Leukemia.cls"
     )
-    assert cohort.layer("expression").values.shape == (12564, 48)
+    assert cohort.layer("expression").values.shape == (12_515, 48)
     assert cohort.samples["class"].tolist() == [name[:3] for name in cohort.samples.index]
     assert read_cohort({"protein": formats / "gct/test_p100.gct"}).samples["cell_id"].iloc[0] == "MCF7"
     with pytest.raises(InputError, match=r"line 2: the file declares 12,564 rows .* has 197"):

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
-from pathlib import Path
+from statistics import fmean
 
 from pathlier.data.layer import name_key
+from pathlier.io.cytobands import is_symbol
 from pathlier.io.journal import Journal
 from pathlier.io.tables.layout import open_table
 from pathlier.io.tables.table import find_column, read_rows
-from pathlier.io.tables.text import PathLike, numbered_lines
+from pathlier.io.tables.text import PathLike
 
 _ENSEMBL = r"ENS[A-Z]*G\d{11}"
 _GENE_ID = re.compile(rf"{_ENSEMBL}(\.\d+)?|\d+|HGNC:\d+", re.I)
@@ -87,17 +87,9 @@ def flag_for_ids(names: Sequence[str]) -> str:
 
 
 def share_of_features(names: Sequence[str]) -> float:
-    """The share of names that are surely features: Hallmark genes, Ensembl IDs or probes."""
-    some, symbols = list(map(plain_name, names[:: max(1, len(names) // 200)])), _common_symbols()
-    return sum(n.upper() in symbols or n.startswith("ENSG") or bool(_PROBE.fullmatch(n)) for n in some) / len(
-        some
-    )
-
-
-@cache
-def _common_symbols() -> frozenset[str]:
-    path = Path(__file__).parent / "collections" / "hallmark.gmt.gz"
-    return frozenset(gene for _, line in numbered_lines(path, Journal(path)) for gene in line.split("\t")[2:])
+    """The share of names that are symbols, Ensembl IDs or probes."""
+    some = list(map(plain_name, names[:: max(1, len(names) // 200)]))
+    return fmean(is_symbol(name) or name.startswith("ENSG") or bool(_PROBE.fullmatch(name)) for name in some)
 
 
 def _id_key(name: str) -> str:

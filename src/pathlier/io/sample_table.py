@@ -16,7 +16,7 @@ from pathlier.errors import InputError
 from pathlier.io.formats.matrix_files import is_series_matrix, series_samples
 from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
-from pathlier.io.matching.sample_ids import AnyId, KnownSamples, sample_key
+from pathlier.io.matching.sample_ids import AnyId, KnownSamples
 from pathlier.io.tables.columns import PATIENT_HEADINGS, ROW_NUMBER_HEADINGS, SAMPLE_HEADINGS
 from pathlier.io.tables.layout import open_table
 from pathlier.io.tables.numbers import decimal_mark, looks_numeric, parse_number
@@ -136,8 +136,8 @@ class SampleTable:
 
     def _matches(self, names: Iterable[str]) -> dict[str, float]:
         """How many samples each column tells apart, without the likes of age: repeats that match a few."""
-        keys = {name: sample_key(name) for name in names}
-        counts = {name: KnownSamples(cells).coverage(keys) for name, cells in self.id_columns.items()}
+        distinct = set(names)
+        counts = {name: KnownSamples(cells).coverage(distinct) for name, cells in self.id_columns.items()}
         most = max(counts.values())
         return {
             name: count

@@ -13,7 +13,7 @@ _BEYOND_LOGS = 50  # no measurement is 2**50
 _BEYOND_LOG_RATIOS = 7  # 256 copies
 _GISTIC_CAPS = (-1.293, 3.657)  # log2 ratios of -1.5 and 1.5, as copies less 2
 _BEYOND_COUNTS = 5_000  # a typical protein has tens of spectra, and an intensity of millions
-_FAR_ABOVE_ZERO = 5
+_FAR_ABOVE_ZERO = 3  # as a logarithm; where 0 is a count, there are ones and twos too
 _HANDFUL = 5
 _ILLUMINA_OFFSET = 100
 
@@ -134,8 +134,13 @@ def _abundance_scale(rows: Floats, low: float, high: float) -> str | None:
 
 def _protein_scale(rows: Floats, low: float, high: float) -> str | None:
     """Mass spectrometers' intensities are often whole, but are no counts of a fixed total."""
-    is_intense = low >= 0 and (rows > 0).any() and np.median(rows[rows > 0]) > _BEYOND_COUNTS
-    return "linear" if is_intense else _abundance_scale(rows, low, high)
+    if low >= 0 and high > _BEYOND_LOGS and (found := rows[rows > 0]).size:
+        least, median = np.quantile(found, [0.01, 0.5])
+        if median > _BEYOND_COUNTS or (
+            np.mean(rows == 0) > 0.05 and least > 2**_FAR_ABOVE_ZERO and median > _BEYOND_LOGS
+        ):
+            return "linear"
+    return _abundance_scale(rows, low, high)
 
 
 def are_zeros_missing(proteins: Floats, scale: str) -> bool:

@@ -10,12 +10,10 @@ from pathlier.io.journal import Journal
 from pathlier.io.tables.text import PathLike, numbered_lines
 
 _BUILDS = {
-    "hg18": "hg18",
-    "ncbi36": "hg18",
-    "hg19": "hg19",
-    "grch37": "hg19",
-    "hg38": "hg38",
-    "grch38": "hg38",
+    **dict.fromkeys(("hg18", "ncbi36"), "hg18"),
+    **dict.fromkeys(("hg19", "grch37", "hs37d5"), "hg19"),
+    **dict.fromkeys(("hg38", "grch38"), "hg38"),
+    "chm13": "CHM13",
 }
 _BUILD = re.compile("|".join(_BUILDS))
 # Segments that run past the ends of several of these chromosomes are on another build.
@@ -24,6 +22,7 @@ _LENGTHS = pd.DataFrame(
         "hg18": [242_951_149, 140_273_252, 135_374_737, 78_774_742, 76_117_153, 62_435_964, 46_944_323],
         "hg19": [243_199_373, 141_213_431, 135_534_747, 81_195_210, 78_077_248, 63_025_520, 48_129_895],
         "hg38": [242_193_529, 138_394_717, 133_797_422, 83_257_441, 80_373_285, 64_444_167, 46_709_983],
+        "CHM13": [242_696_752, 150_617_247, 134_758_134, 84_276_897, 80_542_538, 66_210_255, 45_090_682],
     },
     index=["2", "9", "10", "17", "18", "20", "21"],
 )

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -101,17 +101,17 @@ class KnownSamples:
     def __iter__(self) -> Iterator[str]:
         return iter(self._ids)
 
-    def match(self, name: str, key: str | None = None) -> Match | None:
+    def match(self, name: str) -> Match | None:
         """The same sample, never another of its patient. A patient's barcode stands for the tumour."""
-        if own := self._match(name, key):
+        if own := self._match(name):
             return own
         found = ((self._match(inner), closeness) for inner, closeness in _inner_names(name))
         return next((Match(match.id, closeness) for match, closeness in found if match), None)
 
-    def _match(self, name: str, key: str | None = None) -> Match | None:
+    def _match(self, name: str) -> Match | None:
         if name in self._ids:
             return Match(name, _EXACT)
-        respelled = self._by_key.get(key or sample_key(name), [])
+        respelled = self._by_key.get(sample_key(name), [])
         if len(respelled) == 1:
             return Match(respelled[0], _RESPELLED)
         if not self._by_patient or (barcode := parse_barcode(name)) is None:
@@ -137,11 +137,11 @@ class KnownSamples:
         match = self.match(name)
         return match.id if match else self.patient_row(name)
 
-    def coverage(self, keys: dict[str, str]) -> float:
-        """How many of these names, given with their keys, are told apart by the IDs.
+    def coverage(self, names: Collection[str]) -> float:
+        """How many of these names are told apart by the IDs.
 
         A match through the patient counts a little less, so that a column of samples beats one of patients.
         """
-        own = {name: match.id for name, key in keys.items() if (match := self.match(name, key))}
-        patients = {self.patient_row(name) for name in keys if name not in own} - {None}
+        own = {name: match.id for name in names if (match := self.match(name))}
+        patients = {self.patient_row(name) for name in names if name not in own} - {None}
         return len(set(own.values())) + 0.9 * len(patients)
