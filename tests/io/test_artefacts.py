@@ -93,5 +93,5 @@ def test_new_samples_lose_their_zeros_as_the_training_samples_did(values):
         new = read_new_samples(samples, GENES, kind="protein")
         pd.testing.assert_frame_equal(new, values.replace(0, np.nan))
     assert read_new_samples(values, GENES, kind="expression").iloc[0, 0] == 0
-    spectra = (COUNTS // 10).mask(values == 0, 0)
+    spectra = (COUNTS**2 // 200_000).mask(values == 0, 0)
     assert read_new_samples(spectra, GENES, kind="protein").iloc[0, 0] == 0

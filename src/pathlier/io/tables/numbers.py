@@ -75,8 +75,8 @@ def checked_numbers(
     unused: Container[str],
 ) -> Floats:
     """The slow way, cell by cell, which knows every word for a missing value and finds what is no number."""
-    codes, distinct = pd.factorize(cells.ravel(), use_na_sentinel=False)
-    codes = codes.reshape(cells.shape)
+    flat, distinct = pd.factorize(cells.ravel(), use_na_sentinel=False)
+    codes = flat.reshape(cells.shape)
     parsed = [parse_number(cell, mark) if isinstance(cell, str) else _plain(cell) for cell in distinct]
     is_word = np.array([number is None for number in parsed], bool)[codes]
     for row, column in np.argwhere(is_word & np.array([name not in unused for name in names], bool))[:1]:
