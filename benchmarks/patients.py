@@ -15,8 +15,17 @@ from pathlier.data import Continuous, build_design
 from pathlier.patients.new_sample import read_new_sample
 from pathlier.patients.profile import new_profile
 from pathlier.patients.store import PatientStore
+from pathlier.report.patient_sheet import sheet_of
 
-HELD_OUT = ("breast_scanb", "breast_duke", "breast_norway", "cptac_colon", "nci60_p53", "tcga_brca")
+HELD_OUT = (
+    "breast_scanb",
+    "breast_duke",
+    "breast_norway",
+    "cptac_colon",
+    "nci60_p53",
+    "tcga_brca",
+    "simulated",
+)
 OTHER_PLATFORM = [
     ("breast_scanb", "breast_duke"),
     ("breast_duke", "breast_scanb"),
@@ -25,8 +34,9 @@ OTHER_PLATFORM = [
     ("tcga_brca", "breast_scanb"),
     ("cptac_colon", "crc_tcga_cms"),
     ("breast_norway", "breast_nki"),
+    ("tcga_coad", "tcga_read"),
 ]
-SAME_PLATFORM = [("dlbcl_chop", "dlbcl_rchop"), ("tcga_coad", "tcga_read")]
+SAME_PLATFORM = [("dlbcl_chop", "dlbcl_rchop")]
 _MOST_NEW = 40
 
 
@@ -37,7 +47,8 @@ def held_out():
     """
     rows = {}
     for name in HELD_OUT:
-        rng, cohort = np.random.default_rng(0), load_cohort(name)
+        rng = np.random.default_rng(0)
+        cohort = pathlier.simulate_cohort(100, 100).cohort if name == "simulated" else load_cohort(name)
         samples = rng.permutation(cohort.samples.index)
         new = samples[: min(_MOST_NEW, len(samples) // 2)]
         store = _store(cohort.select(samples=samples[len(new) :]))
@@ -54,7 +65,7 @@ def held_out():
         }
         if "copy_number" in cohort.layers:
             ranks = np.array([_planted_rank(store, _values(cohort, each), rng) for each in complete])
-            rows[name] |= {"first": np.mean(ranks == 1), "in the first ten": np.mean(ranks <= 10)}
+            rows[name] |= {"first": np.mean(ranks == 1), "on the first sheet": np.isfinite(ranks).mean()}
     return rows
 
 
@@ -67,7 +78,15 @@ def platforms():
         profiles = [_profile(store, {"expression": layer[each].rename("new")}) for each in layer.columns[:20]]
         accepted = [(len(each.calls), each.baseline.typical_calls[1]) for each in profiles if each]
         calls, typical = np.median(accepted, axis=0) if accepted else (np.nan, np.nan)
-        figures = {"refused": 1 - len(accepted) / len(profiles), "calls": calls, "typical": typical}
+        warned = np.mean(
+            [bool(each) and any(note.code == "many_calls" for note in each.notes) for each in profiles]
+        )
+        figures = {
+            "refused": 1 - len(accepted) / len(profiles),
+            "warned": warned,
+            "calls": calls,
+            "typical": typical,
+        }
         rows[f"{other} against {reference}"] = figures
     return rows
 
@@ -122,7 +141,8 @@ def _planted_rank(store, values, rng):
     values["expression"][gene] += 3
     values["copy_number"][gene] += 2
     profile = _profile(store, values)
-    return profile.calls.loc[profile.calls["gene"] == gene, "rank"].min() if profile else np.nan
+    shown = [hit.gene for hit in sheet_of(profile, None).hits.main()] if profile else []
+    return shown.index(gene) + 1 if gene in shown else np.inf
 
 
 if __name__ == "__main__":

@@ -74,6 +74,21 @@ def test_a_planted_amplification_comes_first(study, files_of, tmp_path):
     assert re.search(r'<th scope="row">(\S+)', page)[1] == gene
 
 
+def test_an_amplification_leads_the_page_without_another_layer(study, files_of, tmp_path):
+    files = files_of("SIM-0100")
+    files["expression"]["NOTCH1"] += 3
+    files["copy_number"]["JAG1"] += 2
+    files["copy_number"]["FZD1"] += 3
+    page = study.patient("new", files).save(tmp_path / "new.html").read_text()
+    assert re.findall(r'<th scope="row">(\S+)', page)[:2] == ["FZD1", "JAG1"]
+
+
+def test_a_batch_effect_too_small_to_refuse_is_named(study, files_of):
+    values = files_of("SIM-0100")["expression"]
+    values.iloc[::25] += 4
+    assert "many_calls" in [note.code for note in study.patient("new", {"expression": values}).notes]
+
+
 def test_targets_and_genes_of_several_layers_precede_the_rest(study, files_of):
     files = files_of("SIM-0100")
     files["expression"][["NOTCH1", "JAG1"]] += [4, -5]

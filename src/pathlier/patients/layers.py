@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -11,11 +11,11 @@ import pandas as pd
 
 from pathlier.data import Design, Layer
 from pathlier.data.arrays import Array, Bools, Floats, Ints
-from pathlier.prepare.copy_number import copy_number_unit
 from pathlier.scores.calls import Caller, NormalRange, SortedGenes
 from pathlier.scores.pathways import LayerScorer, LayerScores
 from pathlier.scores.reference import LayerReference
 from pathlier.scores.scale import LayerScale
+from pathlier.scores.scoring import in_single_precision
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -56,10 +56,7 @@ class StoredLayer:
         **scaling: Any,
     ) -> tuple[Self, LayerScores, Ints]:
         """The layer, and its samples' scores and numbers of calls. `scaling` is `LayerScale.fit`'s."""
-        unit = copy_number_unit(source) if source.kind == "copy_number" else ""
-        layer = replace(
-            source, values=source.values.astype(np.float32), probes=None, probe_genes=None, unit=unit
-        )
+        layer = in_single_precision(source)
         scale = LayerScale.fit(layer, direction=scaling.get("direction"))
         prepared = scale.apply(layer.values)
         scorer = LayerScorer.fit(scale, prepared, membership)

@@ -21,6 +21,7 @@ from pathlier.scores.pathways import overall_burden
 from pathlier.scores.scoring import DIRECTIONS
 
 _SAMPLES_AT_ONCE = 100
+_UNUSUAL_SHARE = 0.95
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -29,7 +30,7 @@ class Profile:
 
     Attributes:
         calls: `gene sample layer direction change value reference_median z cohort_share cytoband rank
-            n_layers targetable drugs`, the genes that deserve most attention first.
+            strength n_layers targetable drugs`, the genes that deserve most attention first.
         values: For each of her layers, the value of each of its genes, as read.
         scores: For each of her layers, the score of each pathway.
         burden: Directions x pathways.
@@ -164,18 +165,32 @@ def new_profile(store: PatientStore, new: NewSample) -> Profile:
     )
     genes = store.genes.union(pd.Index(novel["gene"].tolist())) if len(novel) else store.genes
     targets = DrugTargets.match(store.drugs, genes) if len(store.drugs) else store.targets
+    calls = _ranked_calls(store, targets, pd.Index([new.sample]), values, *([novel] if len(novel) else []))
     return Profile(
         sample=new.sample,
         is_new=True,
-        calls=_ranked_calls(store, targets, pd.Index([new.sample]), values, *([novel] if len(novel) else [])),
+        calls=calls,
         values=new.values,
         scores={name: own.score[:, 0] for name, own in scores.items()},
         burden=overall_burden(list(scores.values()))[..., 0],
         store=store,
         baseline=Baseline.of(store, {name: ~np.isnan(own) for name, own in new.values.items()}),
         targets=targets,
-        notes=new.notes,
+        notes=(*new.notes, *_excess_notes(store, calls)),
     )
+
+
+def _excess_notes(store: PatientStore, calls: pd.DataFrame) -> Iterator[Note]:
+    """A batch effect that is too small for a refusal shows in the number of calls."""
+    for (name, layer), counts in zip(store.layers.items(), store.arrays["n_calls"], strict=True):
+        is_fewer = counts[~np.isnan(counts)] < (calls["layer"] == name).sum()
+        if layer.kind != "mutation" and is_fewer.mean() > _UNUSUAL_SHARE:
+            text = (
+                f"This sample has more calls in {name} than {is_fewer.sum():,} of the cohort's "
+                f"{len(is_fewer):,} samples. Check that it was processed as they were: a batch effect gives "
+                "false calls."
+            )
+            yield Note("many_calls", "warning", text, layer=name)
 
 
 def _ranked_calls(

@@ -14,7 +14,7 @@ _TARGET_FACTOR = 2.0
 
 
 def rank_calls(calls: pd.DataFrame, targets: DrugTargets, kinds: Mapping[str, str]) -> pd.DataFrame:
-    """The calls with `cytoband rank n_layers targetable drugs`, by sample and then by their gene's rank.
+    """The calls with `cytoband rank strength n_layers targetable drugs`, by sample and then by rank.
 
     First come the genes that a drug suits or that several layers hit in one direction, then those whose
     layers disagree, and then the rest. Within each, the sum of a gene's z-scores decides. A target's
@@ -38,10 +38,16 @@ def rank_calls(calls: pd.DataFrame, targets: DrugTargets, kinds: Mapping[str, st
     n_opposed = np.minimum(np.bincount(hit, signs > 0), np.bincount(hit, signs < 0))
     tier = np.where(is_target | (n_layers - n_opposed > 1), 0, np.where(n_layers > 1, 1, 2))
     strength = np.abs(np.bincount(hit, signs * sizes)) + np.bincount(hit, (signs == 0) * sizes)
-    order = np.lexsort((-strength * np.where(is_target, _TARGET_FACTOR, 1), tier, samples[first]))
+    strength = strength * np.where(is_target, _TARGET_FACTOR, 1)
+    order = np.lexsort((-strength, tier, samples[first]))
     places = np.argsort(order)
     ranks = places - np.searchsorted(samples[first], samples[first]) + 1
     ranked = calls.assign(
-        cytoband=bands[genes], rank=ranks[hit], n_layers=n_layers[hit], targetable=drugs != "", drugs=drugs
+        cytoband=bands[genes],
+        rank=ranks[hit],
+        strength=strength[hit],
+        n_layers=n_layers[hit],
+        targetable=drugs != "",
+        drugs=drugs,
     )
     return ranked.take(np.argsort(places[hit], kind="stable")).reset_index(drop=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,22 +60,25 @@ class DepthCorrection:
     def apply(self, values: Floats) -> Floats:
         """A corrected copy of the same genes x any samples. A sample with too few anchors is not shifted."""
         corrected = np.empty(values.shape, values.dtype)
+        # With the genes in order of their means, interpolation seldom has to search.
+        order = np.argsort(self.means)
+        places, means = np.argsort(order), self.means.astype(values.dtype)
         anchors = [np.flatnonzero(self.bins == number) for number in range(self.bins.max() + 1)]
+        levels = np.array([self.means[genes].mean() for genes in anchors])
         for start in range(0, values.shape[1], _BLOCK_SAMPLES):
             columns = slice(start, start + _BLOCK_SAMPLES)
-            corrected[:, columns] = self._corrected(values[:, columns].T.copy(), anchors).T
+            samples = values[order, columns].T.copy()
+            deviations = (samples.take(places[genes], axis=1) - means[genes] for genes in anchors)
+            shifts = np.column_stack(list(map(_biweight_means, deviations)))
+            corrected[order, columns] = self._shifted(samples, levels, shifts, ~self.is_constant[order]).T
         return corrected
 
-    def _corrected(self, samples: Floats, anchors: Sequence[Ints]) -> Floats:
-        levels = np.array([self.means[genes].mean() for genes in anchors])
-        shifts = np.column_stack(
-            [_biweight_means(samples.take(genes, axis=1) - self.means[genes]) for genes in anchors]
-        )
+    def _shifted(self, samples: Floats, levels: Floats, shifts: Floats, varies: Bools) -> Floats:
         no_reads, reliable = self.floor
         for sample, shift in zip(samples, shifts, strict=True):
             if (is_known := ~np.isnan(shift)).any():
                 at = np.maximum.accumulate((levels + shift)[is_known])
-                sample -= np.interp(sample, at, shift[is_known]) * ((sample > no_reads) & ~self.is_constant)
+                sample -= np.interp(sample, at, shift[is_known]) * ((sample > no_reads) & varies)
         np.maximum(samples, reliable, out=samples)
         return samples
 

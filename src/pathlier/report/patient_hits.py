@@ -12,6 +12,7 @@ import pandas as pd
 _MAIN_HITS = 10
 _MAIN_PER_BAND = 2
 _FURTHER_TARGETS = 4
+_DEEP_Z = 12  # one and a half copies, where the reference is flat
 
 
 class Call(NamedTuple):
@@ -39,7 +40,7 @@ class Hits:
         self._columns = columns = {name: calls[name].to_numpy() for name in calls.columns}
         self._places = columns["rank"] - 1
         self._starts = np.append(np.flatnonzero(np.diff(self._places, prepend=-1)), len(calls))
-        self._is_copy_number = np.isin(columns["layer"], list(copy_layers)) & (columns["cytoband"] != "")
+        self._is_copy_number = np.isin(columns["layer"], list(copy_layers))
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -62,11 +63,12 @@ class Hits:
 
     def main(self) -> list[Hit]:
         """The first hits, then drug targets. One gain or loss spans many genes, so a band gets few rows."""
-        rows, columns = self._is_copy_number, self._columns
+        columns = self._columns
+        rows = self._is_copy_number & (columns["cytoband"] != "")
         events = zip(columns["cytoband"][rows], columns["change"][rows], strict=True)
         event_of, targets = dict(zip(self._places[rows].tolist(), events, strict=True)), self._target_places()
         shown, seen = list[int](), Counter[object]()
-        for place in range(len(self)):
+        for place in self._main_order():
             if len(shown) == _MAIN_HITS:
                 break
             if place not in event_of or seen[event_of[place]] < _MAIN_PER_BAND or place in targets:
@@ -84,6 +86,13 @@ class Hits:
             if event in leaders and place not in hits:
                 leaders[event].neighbours.append(gene)
         return list(hits.values())
+
+    def _main_order(self) -> list[int]:
+        """By rank, except that a high-level gain or deep loss precedes any weaker gene."""
+        strength, places = self._columns["strength"][self._starts[:-1]], np.arange(len(self))
+        is_deep = np.isin(places, self._places[self._is_copy_number & (np.abs(self._columns["z"]) > _DEEP_Z)])
+        falling = np.minimum.accumulate(strength)
+        return list(np.argsort(-np.where(is_deep, strength, falling), kind="stable").tolist())
 
     def _target_places(self) -> list[int]:
         return list(np.unique(self._places[self._columns["targetable"]]).tolist())

@@ -24,7 +24,7 @@ class PlatformRange:
     """Three traits of a whole sample, and their range in a cohort.
 
     The *level* is its median difference from the genes' means, the *width* the SD of its values, and the
-    *distance* how far its median gene lies from that gene's mean, in SDs, once the level is taken out.
+    *distance* the SDs from their means that nine in ten of its genes keep within, apart from the level.
 
     Attributes:
         rows: The genes that are compared.
@@ -77,7 +77,7 @@ class PlatformRange:
             "its median gene is {:+.2f} from that gene's mean in the cohort (the cohort's samples: "
             "{:+.2f} to {:+.2f})",
             "its values have a standard deviation of {:.2g} (the cohort's samples: {:.2g} to {:.2g})",
-            "apart from any shift, half of its genes lie over {:.2f} standard deviations from their means "
+            "apart from any shift, a tenth of its genes lie over {:.2f} standard deviations from their means "
             "(the cohort's samples: {:.2f} to {:.2f})",
         )
         return [
@@ -91,7 +91,8 @@ class PlatformRange:
 def _traits(values: Floats, means: Floats, deviations: Floats) -> Floats:
     residuals = values - means[:, None]
     levels = _medians(residuals)
-    distances = _medians(np.abs(residuals - levels) / deviations[:, None])
+    ordered = SortedGenes(np.ascontiguousarray(np.abs(residuals - levels).T) / deviations)
+    distances = ordered.at(9 * ordered.counts // 10)
     return np.array([levels, np.nanstd(values, axis=0), distances])
 
 

@@ -22,7 +22,7 @@ from pathlier.scores.platform import PlatformRange
 from pathlier.scores.scale import LayerScale
 from pathlier.scores.scoring import DIRECTIONS
 
-_CHECKS = {"dtype": (np.float64, np.float32), "ensure_all_finite": "allow-nan"}
+_CHECKS = {"dtype": np.float32, "ensure_all_finite": "allow-nan"}
 
 
 class PathwayScorer(TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from pathlier.data.outcomes.base import MIN_CLASS_SIZE
 from pathlier.data.selection import reference_samples
 from pathlier.errors import InputError, listing, suggestion
 from pathlier.io.formats.annotated import is_anndata, is_mudata
+from pathlier.prepare.copy_number import copy_number_unit
 from pathlier.scores.pathways import LayerScorer, LayerScores, overall_burden, overall_score
 from pathlier.scores.scale import LayerScale, Pointing
 
@@ -116,7 +117,8 @@ def score_pathways(
     samples, chosen = cohort.samples.index, _reference(cohort, reference)
     pathways, memberships = scored_sets(GeneSets.of(gene_sets), cohort)
     scales, scores = [], []
-    for name, layer in cohort.layers.items():
+    for name, source in cohort.layers.items():
+        layer = in_single_precision(source)
         fitted = layer if chosen is None else layer.select(samples=chosen)
         if len(fitted.samples) < MIN_CLASS_SIZE:
             raise InputError(
@@ -131,6 +133,13 @@ def score_pathways(
         )
     layer_scores = np.array([each.score for each in scores])
     return PathwayScores.of(samples, pathways, scales, layer_scores, overall_burden(scores))
+
+
+def in_single_precision(layer: Layer) -> Layer:
+    """The layer as it is scored and stored: without its probes, and with copy number's unit settled."""
+    unit = copy_number_unit(layer) if layer.kind == "copy_number" else ""
+    values = layer.values.astype(np.float32, copy=False)
+    return replace(layer, values=values, probes=None, probe_genes=None, unit=unit)
 
 
 def scored_sets(gene_sets: GeneSets, cohort: Cohort) -> tuple[pd.Index, dict[str, csr_array]]:

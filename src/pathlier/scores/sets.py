@@ -50,7 +50,8 @@ def mean_shift(z: Floats, membership: csr_array) -> Floats:
     """Sets x samples: the mean of the z-scores (genes x samples) that are not NaN."""
     is_missing = np.isnan(z)
     measured = _measured_sum(membership, np.ones(len(z)), is_missing)
-    shift: Floats = membership @ np.where(is_missing, 0, z) / np.where(measured > 1e-3, measured, np.nan)
+    known = np.where(is_missing, 0, z) if is_missing.any() else z
+    shift: Floats = membership @ known / np.where(measured > 1e-3, measured, np.nan)
     return shift.astype(np.float32)
 
 
