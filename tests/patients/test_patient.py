@@ -126,7 +126,10 @@ def test_a_panel_is_compared_with_the_reference_on_its_own_genes(simulation, stu
         ("expression", lambda values: (values - values.mean()) / values.std()),
         ("expression", lambda values: values + np.random.default_rng(0).normal(0, 1.2, len(values))),
         ("methylation", lambda values: values.set_axis(values.index[::-1])),
+        ("expression", lambda values: values.iloc[:5] + 20),
         ("copy_number", lambda values: 2 * 2**values),
+        ("copy_number", lambda values: values + 0.5),
+        ("copy_number", lambda values: values + np.random.default_rng(0).normal(0, 1.2, len(values))),
         ("copy_number", lambda values: (values * 2).round().clip(-2, 2).where(values != values.min(), -1)),
     ],
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,11 @@ from pathlier.errors import InputError, listing, suggestion
 from pathlier.io.cohort import read_cohort
 from pathlier.io.journal import Journal
 from pathlier.io.options import ReadOptions
+from pathlier.io.tables.text import is_path
 from pathlier.patients.layers import StoredLayer
 from pathlier.patients.lookup import find_sample
 from pathlier.patients.store import PatientStore
+from pathlier.prepare.scales import value_range
 from pathlier.scores.platform import PlatformRange
 
 # A lone column under such a heading names no patient, so it cannot be the wrong one.
@@ -98,6 +101,8 @@ def _read_layer(
     name, kind = stored.layer.name, stored.layer.kind
     if isinstance(source, pd.Series):
         source = source.to_frame(sample if source.name is None else str(source.name))
+    elif isinstance(source, Layer):
+        source = source.to_frame()
     key = name if (kind_of(name) or "other") == kind else kind
     own: dict[str, Any] = {
         option: {
@@ -108,7 +113,7 @@ def _read_layer(
     }
     cohort = read_cohort({key: source}, **(dict(options) | own))
     layer = cohort.layers[key]
-    layer = layer.select(samples=[_own_column(layer.samples, sample, journal)])
+    layer = layer.select(samples=[_own_column(layer.samples, sample, source, journal)])
 
     probes = layer.probes or layer
     if (rows := probes.features.get_indexer(stored.probe_genes.index)).max(initial=-1) >= 0:
@@ -134,10 +139,12 @@ def _read_layer(
     )
 
 
-def _own_column(columns: pd.Index, sample: str, journal: Journal) -> str:
+def _own_column(columns: pd.Index, sample: str, source: object, journal: Journal) -> str:
     if (found := find_sample(sample, dict(zip(columns, columns, strict=True)))) is not None:
         return found
-    if len(columns) == 1 and (_NO_ID.fullmatch(columns[0]) or kind_of(columns[0])):
+    # A file that names no sample has its own name put over its values.
+    is_unnamed = is_path(source) and Path(source).name.startswith(f"{columns[0]}.")
+    if len(columns) == 1 and (is_unnamed or _NO_ID.fullmatch(columns[0]) or kind_of(columns[0])):
         return str(columns[0])
     raise journal.error(f"there is no sample {sample!r}, only {listing(columns)}. Use the same ID in both.")
 
@@ -161,7 +168,7 @@ def _check_like_cohort(stored: StoredLayer, layer: Layer, values: Floats, journa
     platform = PlatformRange.fit(stored.layer.values, stored.scale, measured)
     clauses = [
         _other_unit(layer, stored.layer.unit),
-        platform.evidence(values[:, None])[0] if platform else "",
+        platform.evidence(values[:, None])[0] if platform else _beyond_range(values[measured], stored.layer),
     ]
     if evidence := "; ".join(filter(None, clauses)):
         raise journal.error(
@@ -169,6 +176,14 @@ def _check_like_cohort(stored: StoredLayer, layer: Layer, values: Floats, journa
             f"artefacts: {evidence}. Process it as the cohort was, or name its scale with "
             f"--scale {name}=SCALE. A gene-pair test needs no common scale: see `pathlier predict`."
         )
+
+
+def _beyond_range(values: Floats, cohort: Layer) -> str:
+    """All that a handful of genes can show."""
+    low, high = value_range(cohort.values)
+    if np.mean((values < low) | (values > high)) <= 0.5:
+        return ""
+    return f"most of its values lie outside all of the cohort's, which run from {low:.3g} to {high:.3g}"
 
 
 def _other_unit(layer: Layer, unit: str) -> str:

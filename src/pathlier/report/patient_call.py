@@ -10,6 +10,7 @@ import pandas as pd
 from pathlier.data.outcomes.two_groups import group_title
 from pathlier.errors import InputError
 from pathlier.plots.wording import auc_span, auc_text, layer_label
+from pathlier.report.phrases import capitalised
 
 if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
@@ -47,7 +48,7 @@ class PairCalls:
         calls = {}
         for row in rows:
             if row["reason"]:
-                call, basis = "no call", f"No call was made: {row['reason']}."
+                call, basis = "no call", f"{capitalised(row['reason'])}."
             else:
                 call, basis = (
                     group_title(self._model.record.label, row["class"]),
@@ -59,7 +60,7 @@ class PairCalls:
         return calls
 
     def _not_measured(self) -> PairCall:
-        basis = f"No call was made: the test's features in {layer_label(self._layer)} are not at hand."
+        basis = f"It needs values of its features in {layer_label(self._layer)}."
         return PairCall("no call", basis, self._performance)
 
 

@@ -17,6 +17,8 @@ _LEAST_GENES = 20
 _LEVEL_MARGIN = 1.5
 _WIDTH_MARGIN = 1.3
 _DISTANCE_MARGIN = 1.25
+_COPY_LEVEL_MARGIN = 0.5
+_COPY_WIDTH_MARGIN = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +64,11 @@ class PlatformRange:
                 [high + margin, wide * _WIDTH_MARGIN * slack, far * _DISTANCE_MARGIN * slack],
             ]
         )
-        if scale.kind == "copy_number":  # a real genome may be flat, or changed throughout
-            limits[:, 1:] = [[0], [np.inf]]
+        if scale.kind == "copy_number":  # a real genome may be flat, or changed throughout, but is centred
+            margin -= scale.offset * (_LEVEL_MARGIN - _COPY_LEVEL_MARGIN)
+            limits = np.array(
+                [[low - margin, 0, 0], [high + margin, wide * _COPY_WIDTH_MARGIN * slack, np.inf]]
+            )
         return cls(rows, means, deviations, usual, limits)
 
     def evidence(self, values: Floats) -> list[str]:
