@@ -10,6 +10,7 @@ import pathlier
 from pathlier import Effect, plots
 from pathlier.report.figure_list import planned_figures
 from tests.plots.layout import layout_faults
+from tests.report.studies import CONTROL, planted_study
 
 SETS = {f"SET {number}": [f"G{20 * number + at}" for at in range(20)] for number in range(20)}
 PLANTED = "SET 3"
@@ -91,6 +92,12 @@ def test_the_confusion_table_counts_the_held_out_calls():
     counts = {text.get_position(): text.get_text() for text in plots.biomarker_calls(biomarker).texts[::-1]}
     cells = {place: text for place, text in counts.items() if text.isdigit()}
     assert cells[1, 2] == str(((made["class"] == "C") & (made["call"] == "B")).sum())
+
+
+def test_the_confusion_table_of_two_groups_names_them():
+    ax = plots.biomarker_calls(planted_study().biomarker)
+    assert texts(ax).count(CONTROL) == 2
+    assert sum(int(text) for text in texts(ax) if text.isdigit()) == 48
 
 
 def test_the_risk_groups_hold_the_held_out_events():

@@ -14,7 +14,7 @@ from pathlier.plots.canvas import PAGE_WIDTH, AnyFigure, Sheet, label_rows, pane
 from pathlier.plots.cells import DIVERGING, MOST_SAMPLES, draw_cells, draw_group_bar
 from pathlier.plots.groups import outcome_groups
 from pathlier.plots.keys import colour_bar, group_keys, legend_height
-from pathlier.plots.selection import best_row, layer_values, rows_of, spread_evenly
+from pathlier.plots.selection import best_row, layer_sign, layer_values, rows_of, spread_evenly
 from pathlier.plots.text import SMALL, fit, widest
 from pathlier.plots.wording import layer_label, percent, row_label, some_of
 
@@ -89,9 +89,7 @@ def _leading_genes(outliers: OutlierResult, row: pd.Series, count: int) -> Itera
     layers = outliers.facts["layers"]
     shares = pd.Series({layer: row[f"share_{layer}"] for layer in layers}, dtype=float).dropna()
     for layer, share in shares.sort_values(ascending=False, kind="stable").items():
-        z = genes[f"z_{layer}"].dropna()
-        is_rising = (layers[str(layer)]["direction"] != "down") == (row["direction"] == "activation")
-        is_unsigned = row["direction"] == "mixed"
-        leading = (z.abs() if is_unsigned else z if is_rising else -z).nlargest(round(share * count)).index
+        z, sign = genes[f"z_{layer}"].dropna(), layer_sign(layers[str(layer)]["direction"], row["direction"])
+        leading = (z * sign if sign else z.abs()).nlargest(round(share * count)).index
         if len(leading):
-            yield str(layer), z[leading].sort_values(ascending=not is_rising).index.tolist()
+            yield str(layer), z[leading].sort_values(ascending=sign < 0).index.tolist()

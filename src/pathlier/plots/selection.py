@@ -76,6 +76,12 @@ def rows_of(table: pd.DataFrame, row: pd.Series) -> pd.DataFrame:
     return table[(table[keys] == row[keys]).all(axis=1)]
 
 
+def layer_sign(under_activation: str, direction: str) -> int:
+    """Which way a layer's values move in a row: 1, -1, or 0 for either way."""
+    signs = {"up": 1, "activation": 1, "down": -1, "silencing": -1}
+    return signs.get(under_activation, 0) * signs.get(direction, 0)
+
+
 def follows_paper(result: Result) -> bool:
     """Whether an outlier or graph result's `significant` is the published rule, not the calibrated one."""
     return result.options.get("rule") == "bonferroni" or result.options.get("significance") == "paper"

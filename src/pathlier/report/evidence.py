@@ -9,6 +9,7 @@ from typing import Any
 
 from pathlier.data.design import OutcomeFacts
 from pathlier.inference.adjustment import LEVEL
+from pathlier.plots.selection import layer_sign
 from pathlier.plots.wording import auc_text, joined, layer_label, percent
 from pathlier.report.content import ReportContent
 from pathlier.report.pathway_rows import PathwayRow, Row, is_tested
@@ -240,13 +241,6 @@ class Evidence:
                 f"{measure_name(self.outcome)} {effect.text()}, {p_equals('adjusted p', check['p_adjusted'])}"
             )
         return f"In {cohort_name(check['cohort'])}, its {finding} is {check['verdict']}: {figures}."
-
-
-def layer_sign(under_activation: str, direction: str) -> int:
-    """Which way a layer's values move in a row: 1, -1, or 0 for either way."""
-    return {"up": 1, "down": -1}.get(under_activation, 0) * {"activation": 1, "silencing": -1}.get(
-        direction, 0
-    )
 
 
 def score_name(row: PathwayRow) -> str:

@@ -133,7 +133,7 @@ def _outlier_figures(
         caption += (
             " The pathway's evidence is a change in its genes' values, which these calls need not show."
         )
-        if is_scored and inputs.is_whole:
+        if is_scored and inputs.is_whole and row["driver_layers"]:
             text = "The genes that go most with the outcome. Orange is high and purple is low."
             draw = partial(plots.pathway_map, outliers, inputs.cohort, inputs.design, **subject)
             yield Planned("pathway_map", "top", draw, "The evidence, gene by gene", text + standing)

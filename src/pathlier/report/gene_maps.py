@@ -12,10 +12,10 @@ import pandas as pd
 
 from pathlier.data.arrays import Array, Floats, Ints
 from pathlier.plots.groups import outcome_groups
-from pathlier.plots.selection import spread_evenly
+from pathlier.plots.selection import layer_sign, spread_evenly
 from pathlier.plots.wording import layer_label, printable
 from pathlier.report.content import ReportContent
-from pathlier.report.evidence import COUNTED_EVIDENCE, layer_sign
+from pathlier.report.evidence import COUNTED_EVIDENCE
 from pathlier.report.pathway_rows import PathwayRow
 from pathlier.report.phrases import sentences
 
