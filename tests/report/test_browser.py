@@ -5,6 +5,7 @@ import io
 import os
 import re
 import shutil
+from dataclasses import replace
 from functools import cache
 from xml.etree import ElementTree
 
@@ -12,6 +13,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from pathlier.report import findings
 from pathlier.report import page as report_page
 from tests.report.studies import (
     CASE,
@@ -139,6 +141,23 @@ def test_only_findings_are_the_distinct_ones_with_the_others_folded_under_them(v
     assert names(page) == table[[0, 2]].tolist()
     page.get_by_role("button", name="2 overlapping sets").click()
     assert names(page) == table[[0, 1, 3, 2]].tolist()
+
+
+def test_the_first_screen_links_to_all_its_findings(visit, monkeypatch):
+    monkeypatch.setattr(findings, "_MOST_FINDINGS", 1)
+    page = visit(lambda: grouped_study(), state="#search=nothing")  # a new function gets a new page
+    page.get_by_role("link", name="See all 2").click()
+    assert len(names(page)) == 2
+    assert page.locator("#pathways h2").bounding_box()["y"] < 200
+
+
+def test_graph_learning_alone_opens_a_pathways_score(visit):
+    page = visit(
+        lambda: replace(planted_study(), outliers=None, comparison=None, sweep=None), state="#search=g25"
+    )
+    assert names(page) == [FORMULA]
+    page.click("#pathway-table .opener")
+    assert page.locator("#detail circle").count() == 48
 
 
 def test_the_address_keeps_the_pathway_the_search_and_the_sort(page, visit):

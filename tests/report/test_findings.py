@@ -8,7 +8,7 @@ import pytest
 
 from pathlier import run_study
 from pathlier.data import Note
-from pathlier.report.evidence import Evidence
+from pathlier.report.evidence import EvidenceText
 from pathlier.report.findings import answers, cautions, further_notes, ranked_list
 from pathlier.report.pathway_rows import pathway_rows
 from pathlier.report.sections import sections_of
@@ -87,7 +87,7 @@ def test_a_pathway_found_both_ways_is_listed_both_ways():
 
 def test_a_shift_is_told_by_its_size_not_by_its_outliers():
     study = with_first_row(planted_study(), evidence="shift", shift=0.42, driver_layers="expression")
-    (_, text), _ = Evidence(study).paragraphs(pathway_rows(study)[0])
+    (_, text), _ = EvidenceText(study).paragraphs(pathway_rows(study)[0])
     assert "expression changes by +0.42" in text
     assert "outlier" not in text
 

@@ -14,8 +14,8 @@ from pathlier.plots.wording import auc_text, joined, layer_label, percent
 from pathlier.report.content import ReportContent
 from pathlier.report.pathway_rows import PathwayRow, Row, is_tested
 from pathlier.report.phrases import (
-    Estimate,
     Rule,
+    ShownEstimate,
     cohort_name,
     measure_name,
     p_equals,
@@ -45,7 +45,7 @@ _VERDICT_TAGS = {"replicated": "found", "contradicted": "amber", "undecided": ""
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class EvidenceText:
     """Words for the rows of one study."""
 
     content: ReportContent
@@ -62,14 +62,14 @@ class Evidence:
     def effect_name(self) -> str:
         return "hazard ratio per SD" if self.has_hazards else measure_name(self.outcome)
 
-    def effect(self, row: PathwayRow) -> Estimate:
+    def effect(self, row: PathwayRow) -> ShownEstimate:
         """That of the outlier score, which points the row's way, or without one that of the graph."""
         if self.content.outliers is None:
-            return Estimate.of(row.graph, self.outcome["measure"])
+            return ShownEstimate.of(row.graph, self.outcome["measure"])
         names = ("hazard_ratio", "hazard") if self.has_hazards else ("effect_size", "effect")
-        return Estimate.of(row.outliers, *names)
+        return ShownEstimate.of(row.outliers, *names)
 
-    def effect_text(self, effect: Estimate) -> str:
+    def effect_text(self, effect: ShownEstimate) -> str:
         return effect.text(ratio_text if self.has_hazards else auc_text) if effect.is_known else ""
 
     def movement(self, row: PathwayRow) -> str:
@@ -222,17 +222,19 @@ class Evidence:
         measure, name = self.outcome["measure"], measure_name(self.outcome)
         alone = {layer: found[f"{measure}_{layer}"] for layer in self.content.graph.facts["layers"]}
         layers = [f"{layer_label(layer)} {auc_text(value)}" for layer, value in alone.items() if value >= 0]
-        random, gain = found[f"{measure}_random"], Estimate.of(found, "gain")
+        random, gain = found[f"{measure}_random"], ShownEstimate.of(found, "gain")
+        lead = ShownEstimate.of(found, "advantage")
         return sentences(
             _standing(found, self._rules["graph"], "It predicts the outcome"),
-            f"Its held-out {name} is {Estimate.of(found, measure).text()}"
-            + ("." if math.isnan(random) else f", and that of random genes {auc_text(random)}."),
+            f"Its held-out {name} is {ShownEstimate.of(found, measure).text()}.",
+            not math.isnan(random) and f"Random genes give {auc_text(random)}.",
+            lead.is_known and f"Judged alike, its lead over them is {lead.text(signed)}.",
             len(layers) > 1 and f"Each layer alone gives: {joined(layers)}.",
             len(layers) > 1 and gain.is_known and f"Combining them changes the best by {gain.text(signed)}.",
         )
 
     def _replication_text(self, check: Row) -> str:
-        effect = Estimate.of(check, "effect")
+        effect = ShownEstimate.of(check, "effect")
         finding = check["direction"] if check["analysis"] == "outliers" else "prediction"
         finding = finding.replace("mixed", "two-way movement")
         figures = check["reason"].rstrip(".")

@@ -10,9 +10,9 @@ from urllib.parse import urlencode
 
 from pathlier.plots.wording import counted, pathway_labels
 from pathlier.report.content import ReportContent
-from pathlier.report.evidence import Evidence
+from pathlier.report.evidence import EvidenceText
 from pathlier.report.pathway_rows import PathwayRow
-from pathlier.report.phrases import Estimate, rule_of
+from pathlier.report.phrases import ShownEstimate, rule_of
 from pathlier.report.sections import sections_of
 from pathlier.report.sections.base import Answer, Caution
 
@@ -29,7 +29,7 @@ class Listed(NamedTuple):
     address: str
     movement: str
     effect: str
-    places: Estimate
+    places: ShownEstimate
     layers: list[str]
     genes: list[str]
     marks: list[tuple[str, str]]
@@ -47,7 +47,7 @@ class RankedList(NamedTuple):
 
 
 def ranked_list(content: ReportContent, rows: list[PathwayRow]) -> RankedList:
-    evidence = Evidence(content)
+    evidence = EvidenceText(content)
     findings = [row for row in rows if row.is_finding and row.leader is None]
     most = _MOST_FOR_CLASSES if rows[0].target else _MOST_FINDINGS
     shown = findings[:most] or _nearest_misses(content, rows)
@@ -60,7 +60,7 @@ def ranked_list(content: ReportContent, rows: list[PathwayRow]) -> RankedList:
             address="#" + urlencode({key: text for key, text in row_address(row).items() if text}),
             movement=_hedged(evidence.movement(row), row),
             effect=evidence.effect_text(effect),
-            places=Estimate(*map(place, effect)),
+            places=ShownEstimate(*map(place, effect)),
             layers=evidence.layers(row),
             genes=evidence.genes(row)[:_MOST_GENES],
             marks=evidence.marks(row),
@@ -130,7 +130,7 @@ def _hedged(movement: str, row: PathwayRow) -> str:
     return movement if row.is_deregulated or not row.direction else f"trend: {movement}"
 
 
-def _axis(effects: list[Estimate], *, is_ratio: bool) -> tuple[float, Callable[[float], float]]:
+def _axis(effects: list[ShownEstimate], *, is_ratio: bool) -> tuple[float, Callable[[float], float]]:
     """The value of no effect, and a function from any value to its place, in percent."""
     origin, ends = (1.0, (0.9, 2.0)) if is_ratio else (0.5, (0.45, 1.0))
 

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from pathlier.plots.wording import auc_text, layer_label, p_text, split_pathway
-from pathlier.report.evidence import Evidence
+from pathlier.report.evidence import EvidenceText
 from pathlier.report.pathway_rows import PathwayRow
-from pathlier.report.phrases import capitalised, measure_name, rule_of
+from pathlier.report.phrases import capitalised, measure_name, rule_of, signed
 
 if TYPE_CHECKING:
     from pathlier.outliers.result import OutlierResult
@@ -39,7 +39,7 @@ class Column(NamedTuple):
     text: list[str] | None = None
 
 
-def pathway_table(evidence: Evidence, rows: list[PathwayRow]) -> dict[str, Any]:
+def pathway_table(evidence: EvidenceText, rows: list[PathwayRow]) -> dict[str, Any]:
     values: dict[str, list[Any]] = {"pathway": [row.pathway for row in rows]}
     values |= {"class": [row.target for row in rows]} if rows[0].target else {}
     values |= {"direction": [row.direction for row in rows]} if evidence.content.outliers else {}
@@ -78,18 +78,13 @@ def pathway_table(evidence: Evidence, rows: list[PathwayRow]) -> dict[str, Any]:
         columns += [written(*each, p_text) for each in tests if each[0] in values]
     if content.graph is not None:
         name = measure_name(evidence.outcome)
-        meaning = (
+        held_out = (
             "How well graph learning on the pathway's genes predicts patients that it was not trained on."
         )
+        lead = f"Its {name} less that of as many random genes, with one patient left out at a time."
         columns += [
-            written(f"graph_{measure}", f"Held-out {name}", meaning, auc_text, True),
-            written(
-                f"graph_{measure}_random",
-                "Random genes",
-                f"The {name} of as many random genes.",
-                auc_text,
-                True,
-            ),
+            written(f"graph_{measure}", f"Held-out {name}", held_out, auc_text, True),
+            written("graph_advantage", "Lead over random genes", lead, signed, True),
         ]
     results = [", ".join(text for text, _ in evidence.marks(row)) for row in rows]
     shown = [column for column in columns if column.text is None or any(column.text)]

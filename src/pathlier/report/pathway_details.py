@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import json
-import zlib
-from base64 import b64encode
 from typing import NamedTuple
 
 import pandas as pd
 
 from pathlier.plots.wording import printable, split_pathway
 from pathlier.report.content import ReportContent
-from pathlier.report.evidence import Evidence
+from pathlier.report.evidence import EvidenceText
 from pathlier.report.findings import row_address
 from pathlier.report.gene_maps import gene_maps
 from pathlier.report.page_tables import gene_table, pathway_table
 from pathlier.report.pathway_rows import PathwayRow
 from pathlier.report.score_plots import outcome_data, packed_scores
+from pathlier.report.writer import packed
 
 
 class PathwayData(NamedTuple):
@@ -28,7 +27,7 @@ class PathwayData(NamedTuple):
 
 def pathway_data(content: ReportContent, rows: list[PathwayRow]) -> PathwayData:
     """`details` has an entry for each row of the table. Its `set` is a place in `members`."""
-    evidence, members = Evidence(content), _members(content)
+    evidence, members = EvidenceText(content), _members(content)
     sets = {name: place for place, name in enumerate(dict.fromkeys(row.pathway for row in rows))}
     codes, gene_names = pd.factorize(members["gene"])
     genes_of = {name: codes[at].tolist() for name, at in members.groupby("pathway").indices.items()}
@@ -64,7 +63,7 @@ def pathway_data(content: ReportContent, rows: list[PathwayRow]) -> PathwayData:
     text = json.dumps(tables, separators=(",", ":"), allow_nan=False)
     parts = {"tables": text.encode(), "scores": scores.codes.tobytes(), "cells": maps.cells.tobytes()}
     return PathwayData(
-        {name: b64encode(zlib.compress(part, 4)).decode() for name, part in parts.items()},
+        {name: packed(part) for name, part in parts.items()},
         {column["label"]: column["meaning"] for column in table["columns"] if column["meaning"]},
     )
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import zlib
-from base64 import b64encode
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +16,7 @@ from pathlier.plots.wording import counted, joined, layer_label
 from pathlier.report.patient_call import PairCalls
 from pathlier.report.patient_hits import Hits
 from pathlier.report.patient_sheet import Sheet, sheet_of
-from pathlier.report.writer import page_templates
+from pathlier.report.writer import packed, page_templates
 
 if TYPE_CHECKING:
     from pathlier.outliers.result import OutlierResult
@@ -44,8 +42,8 @@ def patient_data(content: ReportContent) -> dict[str, Any] | None:
     view = page_templates().get_template("patient_view.html").module.view  # type: ignore[attr-defined]
     n_listed = MOST_LISTED // len(table) if len(table) * _LEAST_LISTED <= MOST_LISTED else 0
     pages = [str(view(sheet, n_listed, rest, content.run["simulated"])) for sheet in sheets]
-    packed = b64encode(zlib.compress(json.dumps(pages).encode(), 5)).decode()
-    return {"samples": table["sample"].tolist(), "patients": table["patient"].tolist(), "sheets": packed}
+    text = packed(json.dumps(pages).encode())
+    return {"samples": table["sample"].tolist(), "patients": table["patient"].tolist(), "sheets": text}
 
 
 def _stored_sheets(store: PatientStore, content: ReportContent) -> Iterator[Sheet]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from pathlier.data import Result
 from pathlier.data.design import OutcomeFacts
+from pathlier.inference.intervals import Estimate
 from pathlier.plots.selection import follows_paper
 from pathlier.plots.wording import auc_span, auc_text, p_text
 from pathlier.report.content import ReportContent
@@ -16,12 +17,8 @@ Rule: TypeAlias = Literal["decoys", "paper", "version_1"]
 """What `significant` means. In a folder of version 1, `p_specific` stood where `q_specific` does now."""
 
 
-class Estimate(NamedTuple):
-    """A figure and its 95% interval. Any of them may be NaN."""
-
-    value: float
-    low: float = math.nan
-    high: float = math.nan
+class ShownEstimate(Estimate):
+    """A figure and its 95% interval, to be written. Any of them may be NaN."""
 
     @classmethod
     def of(cls, row: Any, name: str, stem: str = "") -> Self:

@@ -53,7 +53,9 @@ def outcome_data(content: ReportContent) -> dict[str, Any]:
             if name in samples
         },
         "axis": printable(content.run["contrast"].get("time") or outcome["label"]),
-        "caveat": sentences(bool(ignored) and f"Unlike the tests, the picture ignores {joined(ignored)}."),
+        "caveat": sentences(
+            bool(ignored) and f"Unlike the figures in the text, the picture ignores {joined(ignored)}."
+        ),
     }
 
 

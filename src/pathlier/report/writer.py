@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zlib
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
@@ -57,6 +58,11 @@ def write_page(
     )
     path.write_text(page, encoding="utf-8", errors="replace", newline="\n")
     return path
+
+
+def packed(content: bytes) -> str:
+    """Compressed, as text for a page's data. The script's `unpacked` gives the bytes back."""
+    return b64encode(zlib.compress(content, 5)).decode()
 
 
 def _style() -> str:

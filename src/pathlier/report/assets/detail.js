@@ -109,6 +109,8 @@ class PathwayDetail {
     const rows = [...gene.keys()].filter(
       (row) => inside.has(gene[row]) && (!classes || classes[row] === detail.class),
     );
+    const mapped = new Set(detail.map.map((row) => this.study.map.genes[row]));
+    rows.sort((a, b) => mapped.has(gene[b]) - mapped.has(gene[a]));
     const root = document.querySelector("#pathway-genes").content.cloneNode(true).firstElementChild;
     new SortableTable(root, genes, { fileName: `${fileStem(detail.pathway)}_genes.tsv` }).show(rows);
     return root;

@@ -98,13 +98,6 @@ function showGenes(root, genes) {
   list("");
 }
 
-// The bytes that report/pathway_details.py has packed.
-async function unpacked(text) {
-  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
-}
-
 async function showPathways({ tables, scores, cells }) {
   const parts = await Promise.all([tables, scores, cells].map(unpacked));
   const study = { ...JSON.parse(new TextDecoder().decode(parts[0])), scores: parts[1], cells: parts[2] };

@@ -14,10 +14,6 @@ function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-function swatch(name) {
-  return element("span", { class: `swatch ${name}` });
-}
-
 function tag(text, kind = "") {
   return element("span", { class: `tag ${kind}` }, text);
 }

@@ -11,7 +11,7 @@ import pandas as pd
 
 from pathlier.plots.groups import outcome_groups
 from pathlier.plots.wording import counted, joined, layer_label, pathway_label, some_of
-from pathlier.report.phrases import Estimate, capitalised, cohort_name, measure_name, sentences
+from pathlier.report.phrases import ShownEstimate, capitalised, cohort_name, measure_name, sentences
 from pathlier.report.references import Citations
 from pathlier.report.sections.base import Answer, Section
 from pathlier.report.sections.performance import Grid, confusion_grids, figures_of, performance_grid
@@ -170,7 +170,7 @@ class BiomarkerSection(Section["BiomarkerResult"]):
         if self.outcome["kind"] == "two_groups":
             control, case = outcome_groups(self.content.cohort.response()).names
             return case, control
-        return self.result.facts["case_name"], self.result.facts["control_name"]
+        return str(self.result.facts["case_name"]), str(self.result.facts["control_name"])
 
     def performance(self) -> Grid:
         table = self.result.performance
@@ -228,9 +228,9 @@ class BiomarkerSection(Section["BiomarkerResult"]):
         facts = self.result.facts
         return counted(k, f"{facts['level']} pair") + (" for each class" if facts["cutoff"] is None else "")
 
-    def _estimate(self, name: str, table: pd.DataFrame | None = None) -> Estimate:
+    def _estimate(self, name: str, table: pd.DataFrame | None = None) -> ShownEstimate:
         figures = figures_of(self.result.performance if table is None else table, name)
-        return figures.get(self.outcome["measure"], Estimate(math.nan))
+        return figures.get(self.outcome["measure"], ShownEstimate(math.nan))
 
     def _where(self, name: str) -> str:
         if name != self.result.facts["held_out_set"]:

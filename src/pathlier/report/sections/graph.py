@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pathlier.data.design import OutcomeFacts
 from pathlier.plots.wording import auc_text, counted, joined, percent
 from pathlier.report.pathway_rows import Row, records
-from pathlier.report.phrases import Estimate, measure_name, sentences, signed
+from pathlier.report.phrases import ShownEstimate, measure_name, sentences, signed
 from pathlier.report.references import Citations
 from pathlier.report.sections.base import Answer, Caution
 from pathlier.report.sections.pathway_test import PathwayTestSection
@@ -105,7 +105,7 @@ class GraphSection(PathwayTestSection["GraphResult"]):
             f"One model of all pathways has a held-out {name} of {_listing(estimates)}." if estimates else ""
         )
 
-    def _difference(self, topic: str, baseline: str, changes: dict[str, Estimate]) -> Answer:
+    def _difference(self, topic: str, baseline: str, changes: dict[str, ShownEstimate]) -> Answer:
         """Whether something adds to a baseline, by the interval of the difference."""
         helped = [name for name, change in changes.items() if change.low > 0]
         figures = f"the {measure_name(self.outcome)} changes by {_listing(changes, signed)}"
@@ -145,13 +145,13 @@ class GraphSection(PathwayTestSection["GraphResult"]):
         )
 
 
-def _estimates(models: list[Row], column: str) -> dict[str, Estimate]:
+def _estimates(models: list[Row], column: str) -> dict[str, ShownEstimate]:
     """A column of the models over all pathways, by class, where it is known."""
-    estimates = {model.get("class", ""): Estimate.of(model, column) for model in models}
+    estimates = {model.get("class", ""): ShownEstimate.of(model, column) for model in models}
     return {name: estimate for name, estimate in estimates.items() if estimate.is_known}
 
 
-def _listing(estimates: dict[str, Estimate], write: Callable[[float], str] = auc_text) -> str:
+def _listing(estimates: dict[str, ShownEstimate], write: Callable[[float], str] = auc_text) -> str:
     return joined(sentences(each.text(write), name and f"for {name}") for name, each in estimates.items())
 
 

@@ -27,7 +27,8 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
     def answers(self) -> Iterator[Answer]:
         answer, facts = self.verdict(), self.result.facts
         broad = facts["genome_wide"] and (
-            f"The outcome shows across the genome, in {percent(facts['random_sets_passing'])} of random gene "
+            f"The outcome shows across the genome, in "
+            f"{percent(facts['random_sets_passing'] or 0)} of random gene "
             "sets. Broad biology looks like this, and so does a batch effect."
         )
         yield answer._replace(text=sentences(answer.text, broad))
@@ -43,7 +44,7 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
                 f"the outcome{which} {joined(names)}."
             )
             yield Answer(
-                "Loci", verdict, "Each is one event, not a pathway. They are in outliers/loci.tsv.", True
+                "Loci", verdict, "Neighbouring bands may be one event. All are in outliers/loci.tsv.", True
             )
 
     def cautions(self) -> Iterator[Caution]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pathlier.plots.wording import auc_text, p_text, percent
 from pathlier.report.pathway_rows import records
-from pathlier.report.phrases import Estimate, ratio_text
+from pathlier.report.phrases import ShownEstimate, ratio_text
 
 _whole = "{:,.0f}".format
 _METRICS: dict[str, tuple[str, Callable[[float], str]]] = {
@@ -41,11 +41,11 @@ class Grid(NamedTuple):
     rows: dict[str, list[str]]
 
 
-def figures_of(performance: pd.DataFrame, name: str, target: str = "") -> dict[str, Estimate]:
+def figures_of(performance: pd.DataFrame, name: str, target: str = "") -> dict[str, ShownEstimate]:
     """One set's figures by metric: over all classes, or for one."""
     rows = records(performance[performance["set"] == name])
     return {
-        row["metric"]: Estimate(row["value"], row["low"], row["high"])
+        row["metric"]: ShownEstimate(row["value"], row["low"], row["high"])
         for row in rows
         if row.get("class", "") == target
     }
