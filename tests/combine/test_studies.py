@@ -73,7 +73,8 @@ def test_survival_pools_log_hazard_ratios():
     ]
 
 
-def test_only_the_record_and_the_evidence_need_leave_a_site(three, tmp_path, capsys):
+def test_only_the_record_and_the_evidence_need_leave_a_site(three, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("pathlier.study.results.draw_report", lambda *_: None)
     for name, each in three.items():
         each.save(tmp_path / "private")
         shutil.copytree(tmp_path / "private" / "evidence", tmp_path / name / "evidence")
@@ -121,11 +122,11 @@ def test_another_column_name_must_be_vouched_for(three):
 
 
 def test_findings_are_replicated_contradicted_or_undecided():
-    shifts = {"same": 1.5, "reversed": -1.5, "flat": 0}
+    shifts = {"same": 1.5, "reversed": -1.5, "other": 0}
     external = {name: (cohort(name, shift=shift), GROUPS) for name, shift in shifts.items()}
     table = study(cohort("own", shift=1.5), external=external).replication.findings
     verdicts = table.query("pathway == 'SET_0' and direction == 'activation'").set_index("cohort")["verdict"]
-    assert verdicts.to_dict() == {"same": "replicated", "reversed": "contradicted", "flat": "undecided"}
+    assert verdicts.to_dict() == {"same": "replicated", "reversed": "contradicted", "other": "undecided"}
 
 
 def test_the_studys_own_patients_replicate_nothing():

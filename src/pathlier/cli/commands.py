@@ -33,7 +33,7 @@ def _settings(flags: Flags) -> StudySettings:
 
 def run(analyses: list[str], flags: Flags, command_line: str) -> int:
     from pathlier.study.batch import run_to_folder
-    from pathlier.study.results import REPORT
+    from pathlier.study.folder import REPORT
 
     with reporting():
         study, folder = run_to_folder(_settings(flags), analyses, command_line)
@@ -94,7 +94,7 @@ def combine(flags: Flags, _: str) -> None:
     from pathlier.report.combined import headlines
     from pathlier.staging import new_folder
     from pathlier.study.combining import combine_studies
-    from pathlier.study.results import REPORT
+    from pathlier.study.folder import REPORT
 
     folder = flags.pop("out", None)
     with reporting():
@@ -112,7 +112,7 @@ def fetch(flags: Flags, _: str) -> None:
 
 
 def report(flags: Flags, _: str) -> None:
-    from pathlier.study.results import draw_pathways, redraw_report
+    from pathlier.study.redrawing import draw_pathways, redraw_report
 
     with reporting():
         paths = draw_pathways(**flags) if flags.get("pathways") else [redraw_report(**flags)]

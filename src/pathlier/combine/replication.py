@@ -32,7 +32,7 @@ def replicate(findings: pd.DataFrame, test: Callable[[list[str]], pd.DataFrame])
         )
     )
     holds, is_reversed = (is_finding(each["p_adjusted"], each["q_specific"]) for each in (own, opposite))
-    is_reversed &= ~(own["p_value"] <= LEVEL).to_numpy()
+    is_reversed &= ((own["p_value"] > LEVEL) & (own["effect_high"] < 0.5)).to_numpy()
     return own.drop(columns="p_specific").assign(
         verdict=np.select([holds, is_reversed], ["replicated", "contradicted"], "undecided"),
         reason=np.where(own["p_value"].isna(), reason, ""),

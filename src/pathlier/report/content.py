@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
-    from pathlier.combine.result import Evidence, Replication
+    from pathlier.combine.result import Replication
     from pathlier.graph.result import GraphResult
     from pathlier.outliers.result import CallerComparison, OffsetSweep, OutlierResult
     from pathlier.patients.store import PatientStore
@@ -34,7 +34,6 @@ class ReportContent:
     biomarker: BiomarkerResult | None = None
     sweep: OffsetSweep | None = None
     comparison: CallerComparison | None = None
-    evidence: Evidence | None = None
     replication: Replication | None = None
     failures: dict[str, str] = field(default_factory=dict)
 

@@ -9,11 +9,12 @@ from pathlier.parallel import connected, thread_count
 from pathlier.report.figure_files import Painter
 from pathlier.report.figure_list import settled_figures
 from pathlier.staging import Staging, check_free, new_folder
+from pathlier.study.folder import RECORD, REPORT, check_target, saved_analyses
 from pathlier.study.inputs import input_checksums, log_changes, read_plan
 from pathlier.study.methods import ANALYSES, METHODS
 from pathlier.study.plan import Plan
 from pathlier.study.record import is_same_study, run_record
-from pathlier.study.results import RECORD, REPORT, Study, check_target, load_study, saved_analyses
+from pathlier.study.results import Study, load_study
 from pathlier.study.running import assemble, execute
 from pathlier.study.settings import StudySettings
 

@@ -14,8 +14,9 @@ from pathlier.combine.result import CombinedResult, Evidence
 from pathlier.errors import InputError, listing
 from pathlier.parallel import Jobs
 from pathlier.staging import Staging, check_free, user_path
+from pathlier.study.folder import RECORD, REPORT, load_result
 from pathlier.study.result_files import SUMMARY, write_result
-from pathlier.study.results import RECORD, REPORT, Study, load_result
+from pathlier.study.results import Study
 
 Source: TypeAlias = Study | str | os.PathLike[str]
 

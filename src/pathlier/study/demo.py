@@ -7,7 +7,7 @@ import tomli_w
 from pathlier.datasets.outcomes import OutcomeKind
 from pathlier.datasets.simulation import Simulation, simulate_demo
 from pathlier.staging import Staging, check_free
-from pathlier.study.results import RECORD, REPORT
+from pathlier.study.folder import RECORD, REPORT
 
 _HEADING = "# A SIMULATED cohort: no value comes from a patient. planted.tsv lists the planted pathways.\n"
 _OUTCOME_KEYS: dict[str, dict[str, object]] = {

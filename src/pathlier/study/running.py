@@ -112,6 +112,6 @@ def execute(
 
 
 def assemble(plan: Plan, run: dict[str, Any], results: Mapping[str, Any], failures: dict[str, str]) -> Study:
-    drawn = {name: result for name, result in results.items() if name in ANALYSES}
+    drawn = {name: results.get(name) for name in ("outliers", "graph", "biomarker")}
     summary = summarise_cohort(*plan.inputs, external=plan.external, **drawn)
-    return Study(cohort=summary, run=run, failures=dict(failures), **results)
+    return Study.of(run, failures, {"cohort": summary, **results})
