@@ -31,7 +31,10 @@ def test_the_tutorial_runs(tmp_path, monkeypatch):
         exec(code, names)
     assert {"HALLMARK_DNA_REPAIR", "HALLMARK_HEDGEHOG_SIGNALING"} <= set(names["findings"]["pathway"])
     assert names["marker"].predict(names["new_sample"])["call"].item() == "case"
-    assert (tmp_path / "results" / "report.html").exists()
+    assert names["subtypes"][["pathway", "class"]].iloc[0].tolist() == ["HALLMARK_E2F_TARGETS", "B"]
+    assert (names["hazards"]["hazard_low"] > 1).any()
+    assert names["both"].pathways.query("significant")["pathway"].tolist() == ["HALLMARK_NOTCH_SIGNALING"]
+    assert all((tmp_path / page).exists() for page in ("results/report.html", "SIM-0001.html", "new-1.html"))
 
 
 def test_the_example_study_file_is_valid(tmp_path):
