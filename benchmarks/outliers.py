@@ -29,17 +29,6 @@ PLANTED = {
 ON_TOP = Effect("private", "silencing", hits=2), Effect("shared", "silencing", share=0.5)
 
 
-def in_sets(data, gene_sets):
-    """The measurements cut to the sets' genes, which saves time, and the tested sets."""
-    kept = np.unique(Pathways.match(gene_sets, data.genes).tested.membership.indices)
-    layers = []
-    for layer in data.layers:
-        layer = layer.take(np.isin(layer.view.genes, kept))
-        layers.append(replace(layer, view=replace(layer.view, genes=np.searchsorted(kept, layer.view.genes))))
-    cut = replace(data, genes=data.genes[kept], layers=tuple(layers))
-    return cut, Pathways.match(gene_sets, cut.genes).tested
-
-
 def is_found(cohort, design, gene_sets, name, direction, seed):
     best = rank_pathways(cohort, design, gene_sets, QUICK, seed, 1).set_index("pathway").loc[name]
     return best["significant"] and best["direction"] == direction

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from benchmarks.cohorts import kegg_biocarta, load_cohort, load_task, relabelled
-from benchmarks.outliers import header, in_sets, row, run_parts
+from benchmarks.outliers import header, row, run_parts
 from pathlier import Classes, Continuous, Contrast, Survival, read_gene_sets
 from pathlier.data import build_design
 from pathlier.datasets.planting import Effect, plant
@@ -15,6 +15,7 @@ from pathlier.inference.exchangeable import testable
 from pathlier.outliers.calibrated import permutation_test
 from pathlier.outliers.measurements import gather
 from pathlier.outliers.options import OutlierOptions
+from pathlier.outliers.pathways import Pathways
 from pathlier.outliers.profiles import Profiles
 
 PERMUTATIONS = 199
@@ -22,7 +23,7 @@ PERMUTATIONS = 199
 
 def profiles_of(cohort, outcome, gene_sets):
     data = gather(cohort, build_design(cohort, outcome), OutlierOptions())
-    return Profiles.of(*in_sets(data.within(testable(data.design)), gene_sets))
+    return Profiles.of(data.within(testable(data.design)), Pathways.match(gene_sets, data.genes).tested)
 
 
 def with_design(profiles, design):

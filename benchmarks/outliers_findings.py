@@ -1,11 +1,10 @@
 """Whether outlier findings are real, under real labels. `python -m benchmarks.outliers_findings --help`"""
 
-
 import numpy as np
 import pandas as pd
 
 from benchmarks.cohorts import DATA, load_cohort, load_task
-from benchmarks.outliers import header, in_sets, row, run_parts
+from benchmarks.outliers import header, row, run_parts
 from pathlier import Classes, Continuous, Contrast, Survival, outlier_analysis, read_gene_sets
 from pathlier.data import build_design
 from pathlier.io.cytobands import cytobands
@@ -24,7 +23,7 @@ def measured(cohort, outcome):
 
 
 def has_finding(data, gene_sets, seed):
-    profiles = Profiles.of(*in_sets(data, gene_sets))
+    profiles = Profiles.of(data, Pathways.match(gene_sets, data.genes).tested)
     verdicts = Verdicts.of(profiles, permutation_test(profiles, 199, seed, 1, None), "calibrated", seed, 1)
     return ranked_pathways(data.design, profiles.pathways, None, verdicts, "calibrated")["significant"].any()
 

@@ -101,9 +101,9 @@ def test_extra_samples_of_the_cases_do_not_freeze_the_permutations():
     values, is_case = noise(0, n_cases=40, n_controls=20)
     values[:20, is_case] += 1
     cohort = cohort_of(is_case, {"id": np.r_[np.arange(20), np.arange(40)]}, expression=values)
-    assert findings(analyse(cohort, contrast=Contrast("group", "case", patient="id"))) == [
-        ("set00", "activation")
-    ]
+    result = analyse(cohort, contrast=Contrast("group", "case", patient="id"))
+    assert findings(result) == [("set00", "activation")]
+    assert set(result.calls["sample"]) - set(result.samples["sample"])  # untested samples keep their calls
 
 
 def test_one_wild_sample_passes_the_published_rule_and_is_flagged():

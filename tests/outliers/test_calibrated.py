@@ -174,4 +174,4 @@ def test_gene_p_values_match_a_complete_enumeration():
         [literal.rank_calls(values, labels, 0.1, 0.05, "right").sum(axis=1) for labels in labellings]
     )
     ours = result.genes[result.genes["direction"] == "activation"].sort_values("gene")["p_value"]
-    np.testing.assert_allclose(ours, (counts >= counts[0]).mean(axis=0), atol=0.02)
+    np.testing.assert_allclose(ours, (counts >= counts[0]).mean(axis=0), rtol=0.12)

@@ -37,9 +37,7 @@ def test_counts_under_any_labelling_equal_the_equations(caller, alpha, offset, o
         return literal.counts([*calls, (mutation == 1) & labels], patients if once else None)
 
     labels = np.vstack([is_case, rng.permuted(np.tile(is_case, (36, 1)), axis=1)])
-    counts = np.array(
-        [np.vstack([*permuted_counts(data, options, labels, np.arange(12), way, 1)]) for way in range(2)]
-    )
+    counts = permuted_counts(data, options, labels, jobs=1)
     for direction, tails in enumerate([("right", "left"), ("left", "right")]):
         assert ([expected(each, tails) for each in labels] == counts[direction].T).all()
     assert (count_hits(find_hits(data, options), data, once) == counts[:, :, 0]).all()

@@ -18,7 +18,7 @@ def tie_floor(observed: Floats) -> Floats:
     return observed - 1e-5 * np.maximum(np.abs(observed), 1e-2)
 
 
-def permutation_p(as_extreme: Ints | Floats, permutations: int) -> Floats:
+def permutation_p(as_extreme: Ints | Floats, permutations: int | Ints) -> Floats:
     """(1 + b) / (1 + B), which is never 0."""
     return (1 + as_extreme) / (1 + permutations)
 

@@ -91,15 +91,15 @@ def outlier_analysis(
         if options.permutations:
             test = permutation_test(profiles, options.permutations, seed, jobs, "Outlier permutations")
             verdicts = Verdicts.of(profiles, test, options.rule, seed, jobs)
-        hits, effects = find_hits(data, options), gene_effects(profiles)
+        hits, effects = find_hits(data, options, jobs), gene_effects(profiles, jobs)
         counts = np.array(
             [count_hits(hits, data, options.once_per_patient, each) for each in range(len(data.cases))]
         )
         table, scores = tested_rows(
-            data, profiles, hits, counts[0], effects.size, test, verdicts, options.rule
+            data, profiles, hits, counts[0], effects.size, test, verdicts, options.rule, jobs
         )
         genes = genes_table(data, profiles, hits, effects, _count_p(profiles, test, options, jobs), options)
-        loci = loci_table(profiles, np.empty((0, 0), int) if test is None else test.permutations)
+        loci = loci_table(profiles, effects.z, np.empty((0, 0), int) if test is None else test.permutations)
     facts = _facts(data, profiles, table, test, verdicts, options, seed, jobs)
 
     directions = DIRECTIONS if test is None else row_directions(options.rule)

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from pathlier.compiled import kernel, summing_kernel
 from pathlier.data import Design
 from pathlier.data.arrays import Floats, Ints
 from pathlier.data.outcomes.base import crossed
@@ -59,12 +60,11 @@ class Association:
 
     def adjusted(self, scores: Floats) -> Floats:
         """Rows x specimens, from rows x `samples`. A missing score counts as an ordinary one: 0."""
-        scores = scores.astype(np.float32, copy=False).take(self.order, axis=1)
-        if len(self.specimen_starts) < len(self.order):
-            scores = _means(scores, self.specimen_starts)
-        sizes = np.diff(self.block_starts, append=scores.shape[1])
-        scores -= _means(scores, self.block_starts).repeat(sizes, axis=1)
-        np.copyto(scores, 0, where=np.isnan(scores))
+        edges = (
+            np.append(self.specimen_starts, len(self.order)),
+            np.append(self.block_starts, len(self.specimen_starts)),
+        )
+        scores = _centred_specimens(np.ascontiguousarray(scores, np.float32), self.order, *edges)
         if self.covariates.size:
             scores -= scores @ self.covariates @ self.covariates.T
         return scores
@@ -95,12 +95,28 @@ def unit_rows(rows: Floats) -> Floats:
     return unit
 
 
-def _means(values: Floats, starts: Ints) -> Floats:
-    """The mean of each run of columns, over the values that are not NaN."""
-    is_missing = np.isnan(values)
-    if is_missing.any():
-        values, counts = np.where(is_missing, 0, values), np.add.reduceat(~is_missing, starts, 1, np.int32)
-    else:
-        counts = np.diff(starts, append=values.shape[1])
-    means: Floats = np.add.reduceat(values, starts, 1) / np.where(counts, counts, np.nan).astype(np.float32)
-    return means
+@kernel
+def _centred_specimens(scores: Floats, order: Ints, specimen_edges: Ints, block_edges: Ints) -> Floats:
+    """Each specimen's mean less its block's, over the values that are not NaN. 0 where there is none."""
+    centred = np.empty((len(scores), len(specimen_edges) - 1), np.float32)
+    for row in range(len(scores)):
+        values, means = scores[row], centred[row]
+        for specimen in range(len(means)):
+            first, end = specimen_edges[specimen], specimen_edges[specimen + 1]
+            means[specimen] = (
+                values[order[first]] if end == first + 1 else np.nanmean(values[order[first:end]])
+            )
+        for block in range(len(block_edges) - 1):
+            _centre(means[block_edges[block] : block_edges[block + 1]])
+    return centred
+
+
+@summing_kernel
+def _centre(values: Floats) -> None:
+    total, count = 0.0, 0
+    for index in range(len(values)):
+        total += 0.0 if np.isnan(values[index]) else values[index]
+        count += not np.isnan(values[index])
+    mean = np.float32(total / max(count, 1))
+    for index in range(len(values)):
+        values[index] = 0 if np.isnan(values[index]) else values[index] - mean

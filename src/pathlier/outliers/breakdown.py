@@ -57,16 +57,17 @@ def from_test(
     """Rows as the statistics that speak for them see them. `effects` is targets x layers x genes."""
     membership = profiles.pathways.membership
     sets, genes = np.repeat(np.arange(membership.shape[0]), profiles.pathways.sizes), membership.indices
-    members = [_Members.of(layer, genes) for layer in profiles.layers]
     for target, statistic in enumerate(verdicts.statistic):
         weights = _layer_strengths(profiles, test.parts[target], verdicts.part_excess[target], target)
         shares = _shares(weights[statistic, np.arange(statistic.shape[1])])
         is_burden = EVIDENCE[statistic] == "burden"
         scores, weight_totals = np.zeros((2, *statistic.shape, len(profiles.data.design)), np.float32)
         gene_parts, balance = np.zeros((2, len(statistic), len(genes)))
-        for index, (layer, own) in enumerate(zip(profiles.layers, members, strict=True)):
+        for index, layer in enumerate(profiles.layers):
             share, tails, samples = shares[..., index], profiles.tails[index], layer.genes.layer.view.samples
-            score = own.scores(target, np.where(share > 0, statistic, -1), profiles.data.design.patients)
+            score = _layer_scores(
+                layer, target, np.where(share > 0, statistic, -1), profiles.data.design.patients
+            )
             weight = np.where(np.isnan(score), 0, np.sqrt(share, dtype=np.float32)[..., None])
             scores[..., samples] += weight * np.nan_to_num(score)
             weight_totals[..., samples] += weight
@@ -77,7 +78,7 @@ def from_test(
             deviation = layer.genes.on_all_genes(layer.genes.spread.deviation, membership.shape[1], np.inf)
             products = np.vstack([layer.hit_products[target][:, genes], moved[2:]])
             # Where no gene has an outlier, the little of `moved` still names those that go the row's way.
-            parts = np.where(is_burden[:, sets], products + 1e-6 * moved, share[:, sets] * moved)
+            parts = np.where(is_burden[:, sets], products.clip(0) + 1e-6 * moved, share[:, sets] * moved)
             gene_parts += np.where(change > 0, parts, np.minimum(parts, 0))
             balance += share[:, sets] * change / deviation[genes]
         scores /= np.where(weight_totals > 0, weight_totals, np.nan)
@@ -85,48 +86,37 @@ def from_test(
         yield Breakdown(scores, shares, np.where(balance > 0, gene_parts, 0))
 
 
-class _Members(NamedTuple):
-    """The genes of a layer that are in any set: their rows in it, their z-scores, and sets x those genes."""
+def _layer_scores(layer: LayerProfiles, target: int, statistic: Ints, patients: Ints) -> Floats:
+    """Directions x sets x the layer's samples, standardised. NaN where `statistic` is none or a burden.
 
-    layer: LayerProfiles
-    rows: Ints
-    z: Floats
-    membership: csr_array
-
-    @classmethod
-    def of(cls, layer: LayerProfiles, genes: Ints) -> _Members:
-        view = layer.genes.layer.view
-        rows = np.flatnonzero(np.isin(view.genes, genes))
-        z = layer.genes.spread.standardised(view.values(np.float32))[rows]
-        return cls(layer, rows, z, layer.membership[:, view.genes[rows]])
-
-    def scores(self, target: int, statistic: Ints, patients: Ints) -> Floats:
-        """Directions x sets x the layer's samples, standardised. NaN where `statistic` is none or a burden.
-
-        Where the outcome decides which genes count and which way, a patient's score takes that from the
-        other patients, so that it cannot fit her own outcome.
-        """
-        genes, scores = self.layer.genes, np.full((*statistic.shape, self.z.shape[1]), np.nan, np.float32)
-        t = genes.t_without_own_patient(target, self.rows, patients)
-        for number in np.unique(statistic[statistic >= 2]):
-            direction, sets = np.nonzero(statistic == number)
-            membership, (high, low) = self.membership[sets], genes.layer.scale.tails[DIRECTION[number] % 2]
-            if EVIDENCE[number] == "shift":
-                rises = membership @ self.layer.t[target, genes.layer.view.genes[self.rows]] >= 0
-                score = np.where(high & (rises | ~low), 1, -1)[:, None] * mean_shift(self.z, membership)
-            elif EVIDENCE[number] == "genes":
-                far = high * np.maximum(t - FAR, 0) + low * np.minimum(t + FAR, 0)
-                score = mean_shift(far * self.z, membership)
-            else:
-                score = mean_shift(t * self.z, membership)
-            scores[direction, sets] = standardised(score)
-        return scores
+    Where the outcome decides which genes count and which way, a patient's score takes that from the other
+    patients, so that it cannot fit her own outcome.
+    """
+    genes, view = layer.genes, layer.genes.layer.view
+    z, t = genes.spread.standardised(view.values(np.float32)), genes.t_without_own_patient(target, patients)
+    scores = np.full((*statistic.shape, len(view.samples)), np.nan, np.float32)
+    for number in np.unique(statistic[statistic >= 2]):
+        direction, sets = np.nonzero(statistic == number)
+        membership, (high, low) = (
+            layer.membership[sets][:, view.genes],
+            genes.layer.scale.tails[DIRECTION[number] % 2],
+        )
+        if EVIDENCE[number] == "shift":
+            rises = membership @ layer.t[target, view.genes] >= 0
+            score = np.where(high & (rises | ~low), 1, -1)[:, None] * mean_shift(z, membership)
+        elif EVIDENCE[number] == "genes":
+            far = t - np.clip(t, -FAR if low else -np.inf, FAR if high else np.inf)
+            score = mean_shift(np.multiply(far, z, out=far), membership)
+        else:
+            score = mean_shift(t * z, membership)
+        scores[direction, sets] = standardised(score)
+    return scores
 
 
 def standardised(scores: Floats) -> Floats:
     """Each row with mean 0 and standard deviation 1, or all 0. NaN stays."""
     is_known = ~np.isnan(scores)
-    counts = np.maximum(is_known.sum(axis=-1, keepdims=True), 1)
+    counts = np.maximum(is_known.sum(axis=-1, keepdims=True), 1).astype(np.float32)
     deviations = scores - np.sum(scores, axis=-1, where=is_known, keepdims=True) / counts
     spread = np.sqrt(np.sum(deviations**2, axis=-1, where=is_known, keepdims=True) / counts)
     standard: Floats = deviations / np.where(spread > 1e-6, spread, np.inf)

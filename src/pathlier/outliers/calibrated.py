@@ -95,8 +95,9 @@ def _fit_statistics(profiles: Profiles, pilot: Ints, seed: int, jobs: Jobs) -> t
     for layer in profiles.layers:
         genes = layer.genes
         membership = csr_array(vstack([layer.membership, random_sets]))[:, genes.layer.view.genes]
-        used = np.unique(membership.indices)
-        layers.append(LayerSets(genes.association, genes.profiles[used], genes.freedom, membership[:, used]))
+        layers.append(
+            LayerSets(genes.association, genes.profiles, genes.freedom, membership).without_idle_genes()
+        )
     burden = np.zeros(
         (2, n_sets + random_sets.shape[0], len(profiles.association.specimen_starts)), np.float32
     )
@@ -145,7 +146,8 @@ def sets_of(members: list[Ints], n_genes: int) -> csr_array:
     """Sets x genes, from the positions of each set's genes."""
     starts = np.cumsum([0, *map(len, members)])
     return csr_array(
-        (np.ones(starts[-1], np.float32), np.concatenate(members), starts), (len(members), n_genes)
+        (np.ones(starts[-1], np.float32), np.concatenate([np.empty(0, np.intp), *members]), starts),
+        (len(members), n_genes),
     )
 
 

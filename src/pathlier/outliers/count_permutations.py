@@ -1,14 +1,13 @@
 """The genes' outlier counts, called afresh under each permutation of cases and controls.
 
-A gene's samples are sorted once, most extreme first. A case is called if few enough controls lie beyond it
-or within the offset of it. So each permutation only goes down the list until it has passed too many
-controls, and hundreds of them do that together, in vector registers.
+A gene's samples are sorted once. A case is called if few enough controls lie beyond it or within the offset
+of it. So each permutation only goes inwards from the extreme until it has passed too many controls, and
+hundreds of them do that together, in vector registers.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,131 +16,165 @@ from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.inference.adjustment import permutation_p
 from pathlier.outliers.measurements import MeasuredLayer, Measurements
 from pathlier.outliers.options import OutlierOptions
-from pathlier.parallel import Jobs, iter_chunks, slices, thread_count
+from pathlier.parallel import Jobs, run_chunks, slices, thread_count
 from pathlier.scores.calls import NormalRange, tolerated_controls
 
 _LANES = 512
-_BLOCK_CELLS = 100_000
+_BLOCK_CELLS = 200_000
+_ENOUGH_REACHED = 500
 
 
 class _Labellings(NamedTuple):
-    """In batches: samples x labellings with 1 for a control, and each layer's number of controls."""
+    """Samples x labellings with 1 for a control, and layers x labellings: the number of controls."""
 
-    is_control: list[Ints]
-    n_controls: list[list[Ints]]
+    is_control: Ints
+    n_controls: Ints
+
+    @classmethod
+    def of(cls, data: Measurements, is_case: Bools) -> _Labellings:
+        is_control = np.ascontiguousarray(~is_case.T, np.int16)
+        return cls(
+            is_control, np.array([is_control[layer.view.samples].sum(axis=0) for layer in data.layers])
+        )
 
 
-def permuted_counts(
-    data: Measurements, options: OutlierOptions, is_case: Bools, genes: Ints, direction: int, jobs: Jobs
-) -> Iterator[Ints]:
-    """Blocks of `genes` x labellings: the counts when `is_case` (labellings x samples) marks the cases."""
-    batches = [np.ascontiguousarray(~is_case[rows].T, np.int16) for rows in slices(len(is_case), _LANES)]
-    n_controls = [[batch[layer.view.samples].sum(axis=0) for batch in batches] for layer in data.layers]
-    shared = data, options, direction, _Labellings(batches, n_controls)
-    blocks = [genes[rows] for rows in slices(len(genes), max(_BLOCK_CELLS // len(data.design), 1))]
-    return iter_chunks(_block_counts, shared, blocks, jobs=thread_count(jobs))
+_Shared: TypeAlias = tuple[Measurements, OutlierOptions, list[_Labellings]]
+
+
+def permuted_counts(data: Measurements, options: OutlierOptions, is_case: Bools, jobs: Jobs) -> Ints:
+    """Directions x genes x labellings: the counts when `is_case` (labellings x samples) marks the cases."""
+    shared = data, options, [_Labellings.of(data, is_case)]
+    return np.hstack(run_chunks(_block_counts, shared, _blocks(data), jobs=thread_count(jobs)))
 
 
 def count_p_values(data: Measurements, options: OutlierOptions, permutations: Ints, jobs: Jobs) -> Floats:
-    """Directions x genes: how often permutations give a gene as many calls in cases as it has."""
-    p_values, every_gene = np.ones((2, len(data.genes))), np.arange(len(data.genes))
-    is_case = data.design.is_case[permutations]
+    """Directions x genes: how often permutations give a gene as many calls in cases as it has.
+
+    A gene stops once 500 have, which fixes its p-value to within a twentieth (Besag and Clifford).
+    """
+    is_case = data.design.is_case
+    batches = [is_case[None], *(is_case[permutations[rows]] for rows in slices(len(permutations), _LANES))]
+    shared = data, options, [_Labellings.of(data, batch) for batch in batches]
+    return np.hstack(run_chunks(_block_p_values, shared, _blocks(data), jobs=thread_count(jobs)))
+
+
+def _blocks(data: Measurements) -> list[slice]:
+    return slices(len(data.genes), max(_BLOCK_CELLS // len(data.design), 1))
+
+
+def _block_counts(shared: _Shared, genes: slice) -> Ints:
+    block, is_open = _Block(*shared[:2], genes), np.ones(genes.stop - genes.start, bool)
+    return np.array([block.counts(direction, shared[2][0], is_open) for direction in range(2)])
+
+
+def _block_p_values(shared: _Shared, genes: slice) -> Floats:
+    block, (real, *batches) = _Block(*shared[:2], genes), shared[2]
+    reached, done = np.zeros((2, 2, genes.stop - genes.start), np.intp)
     for direction in range(2):
-        real = permuted_counts(data, options, data.design.is_case[None], every_gene, direction, jobs)
-        observed = np.vstack([*real])[:, 0]
-        genes, done = np.flatnonzero(observed), 0
-        for block in permuted_counts(data, options, is_case, genes, direction, jobs):
-            own, done = genes[done : done + len(block)], done + len(block)
-            reached = np.count_nonzero(block >= observed[own, None].astype(block.dtype), axis=1)
-            p_values[direction, own] = permutation_p(reached, len(permutations))
-    return p_values
+        observed = block.counts(direction, real, np.ones(reached.shape[1], bool))
+        for batch in batches:
+            if (is_open := (observed[:, 0] > 0) & (reached[direction] < _ENOUGH_REACHED)).any():
+                counts = block.counts(direction, batch, is_open)[is_open]
+                reached[direction, is_open] += np.count_nonzero(counts >= observed[is_open], axis=1)
+                done[direction, is_open] += counts.shape[1]
+    return permutation_p(reached, done)
 
 
-def _block_counts(shared: tuple[Measurements, OutlierOptions, int, _Labellings], genes: Ints) -> Ints:
-    data, options, direction, labellings = shared
-    lists = [
-        (index, each)
-        for index, layer in enumerate(data.layers)
-        for each in _sorted_tails(layer, genes, direction, options)
-    ]
-    patients = np.unique(data.design.patients, return_inverse=True)[1]
-    n_patients, batches = patients.max() + 1 if options.once_per_patient else 0, []
-    for number, is_control in enumerate(labellings.is_control):
-        counts = np.zeros((len(genes), is_control.shape[1]), np.int32)
-        is_counted = np.zeros((len(genes), n_patients, is_control.shape[1]), bool)
-        for index, each in lists:
-            _add_calls(*each, labellings.n_controls[index][number], is_control, patients, is_counted, counts)
-        batches.append(counts)
-    return np.hstack(batches)
+class _Block:
+    """Some genes, sorted in every layer."""
+
+    def __init__(self, data: Measurements, options: OutlierOptions, genes: slice) -> None:
+        self._layers = [_sorted(layer, genes, options) for layer in data.layers]
+        self._tails = [layer.scale.tails for layer in data.layers]
+        self._patients = np.unique(data.design.patients, return_inverse=True)[1]
+        self._n_tracked = self._patients.max() + 1 if options.once_per_patient else 0
+
+    def counts(self, direction: int, labellings: _Labellings, is_open: Bools) -> Ints:
+        """Genes x labellings. Only the open genes are counted."""
+        is_control, n_controls = labellings
+        counts = np.zeros((len(is_open), is_control.shape[1]), np.int32)
+        is_counted = np.zeros((len(is_open), self._n_tracked, is_control.shape[1]), bool)
+        for layer, tails, controls in zip(self._layers, self._tails, n_controls, strict=True):
+            for tail in np.flatnonzero(tails[direction]):
+                _add_calls(*layer, tail, is_open, controls, is_control, self._patients, is_counted, counts)
+        return counts
 
 
-def _sorted_tails(
-    layer: MeasuredLayer, genes: Ints, direction: int, options: OutlierOptions
-) -> Iterator[tuple[Ints, Floats, Ints, Floats, float, Ints]]:
-    """The first arguments of `_add_calls`, for each tail that counts in the direction."""
-    view = layer.view.take(np.isin(layer.view.genes, genes))
-    values, n_samples = view.values(), len(view.samples)
-    limits, offset = np.full((2, len(values)), -np.inf), layer.scale.offset
-    tolerated = tolerated_controls(n_samples, options.alpha)
+def _sorted(
+    layer: MeasuredLayer, genes: slice, options: OutlierOptions
+) -> tuple[Ints, Floats, Ints, Ints, Floats, float, Ints]:
+    view = layer.view.take(slice(*np.searchsorted(layer.view.genes, [genes.start, genes.stop])))
+    values, offset = view.values(), layer.scale.offset
+    limits, tolerated = (
+        np.full((2, len(values)), -np.inf),
+        tolerated_controls(len(view.samples), options.alpha),
+    )
     if layer.scale.kind == "mutation" or options.caller == "fence":
         # These calls ignore the labels, so no control ever stands in the way of one.
         limits = NormalRange.fit(values, layer.scale, caller="fence").limits * [[1], [-1]]
         offset, tolerated = -np.inf, np.zeros_like(tolerated)
-    for tail in np.flatnonzero(layer.scale.tails[direction]):
-        extreme = np.where(np.isnan(values), -np.inf, -values if tail else values)
-        order = np.argsort(-extreme, axis=1)
-        falling = np.take_along_axis(extreme, order, axis=1)
-        yield (
-            np.searchsorted(genes, view.genes),
-            falling,
-            view.samples[order],
-            limits[tail],
-            offset,
-            tolerated,
-        )
+    values[np.isnan(values)] = np.inf  # which sorts last as NaN does, but keeps NumPy on its vectorised sort
+    return (
+        view.genes - genes.start,
+        values,
+        np.argsort(values, axis=1),
+        view.samples,
+        limits,
+        offset,
+        tolerated,
+    )
 
 
 @kernel
 def _add_calls(
     rows: Ints,
-    falling: Floats,
+    values: Floats,
+    ascending: Ints,
     samples: Ints,
     limits: Floats,
     offset: float,
     tolerated: Ints,
+    tail: int,
+    is_open: Bools,
     n_controls: Ints,
     is_control: Ints,
     patients: Ints,
     is_counted: Bools,
     counts: Ints,
 ) -> None:
-    """Add to `counts` (rows x labellings) the calls in genes' `falling` values, which end in the missing."""
-    lanes, n_samples = len(n_controls), falling.shape[1]
+    """Add one tail's calls to `counts`. `room` is how many more controls each labelling may pass."""
+    lanes, sign = len(n_controls), 1 - 2 * tail
     room, calls, full_room = np.empty(lanes, np.int16), np.empty(lanes, np.int16), np.empty(lanes, np.int16)
     full_room[:] = tolerated[n_controls]
     for gene in range(len(rows)):
-        values, order, n = falling[gene], samples[gene], n_samples
+        if not is_open[rows[gene]]:
+            continue
+        own, order, n = values[gene], ascending[gene], values.shape[1]
         for lane in range(lanes):
             room[lane], calls[lane] = full_room[lane], 0
-        if values[-1] == -np.inf:
+        if own[order[-1]] == np.inf:
             present = n_controls.copy()
-            while n and values[n - 1] == -np.inf:
+            while n and own[order[n - 1]] == np.inf:
                 n -= 1
-                present -= is_control[order[n]]
+                present -= is_control[samples[order[n]]]
             room[:] = tolerated[present]
-        passed, is_open = 0, True
+        passed, has_room = 0, True
         for place in range(n):
-            while is_open and passed < n and values[passed] + offset >= values[place]:
-                controls, signs = is_control[order[passed]], np.int16(-1)
+            column = order[place if tail else n - 1 - place]
+            while has_room and passed < n:
+                other = order[passed if tail else n - 1 - passed]
+                if sign * own[other] + offset < sign * own[column]:
+                    break
+                controls, signs = is_control[samples[other]], np.int16(-1)
                 for lane in range(lanes):
                     room[lane] -= controls[lane]
                     signs = np.int16(signs & room[lane])
-                passed, is_open = passed + 1, signs >= 0
-            if not is_open or not values[place] > limits[gene]:
+                passed, has_room = passed + 1, signs >= 0
+            if not has_room or not sign * own[column] > limits[tail, gene]:
                 break
-            controls = is_control[order[place]]
+            controls = is_control[samples[column]]
             if is_counted.size:
-                counted = is_counted[rows[gene], patients[order[place]]]
+                counted = is_counted[rows[gene], patients[samples[column]]]
                 for lane in range(lanes):
                     if room[lane] >= 0 and not controls[lane] and not counted[lane]:
                         calls[lane], counted[lane] = calls[lane] + 1, True

@@ -13,13 +13,22 @@ from pathlier.data.arrays import Array, Bools, Floats, Ints
 from pathlier.inference.concordance import concordance
 from pathlier.outliers.breakdown import Breakdown
 from pathlier.outliers.measurements import Measurements
+from pathlier.parallel import Jobs, run_chunks, slices, thread_count
 
+_BLOCK_CELLS = 200_000
 _MOST_DRIVERS = 10
 _CLEAR_SHIFT = 2.5
 
 
-def effect_columns(design: Design, target: int, scores: Floats) -> dict[str, Array]:
+def effect_columns(design: Design, target: int, scores: Floats, jobs: Jobs) -> dict[str, Array]:
     """How standardised `scores` (rows x samples) go with the outcome, beyond the covariates and strata."""
+    blocks = [scores[rows] for rows in slices(len(scores), max(_BLOCK_CELLS // len(design), 1))]
+    parts = run_chunks(_block_effects, (design, target), blocks, jobs=thread_count(jobs))
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _block_effects(shared: tuple[Design, int], scores: Floats) -> dict[str, Array]:
+    design, target = shared
     is_missing = np.isnan(scores)
     adjusted = design.adjusted(np.where(is_missing, 0, scores))
     compared = np.where(is_missing, np.nan, adjusted) if design.covariates.size else scores

@@ -26,8 +26,8 @@ def random_sets_passing(profiles: Profiles, verdicts: Verdicts, found: Ints, see
     They avoid the genes that were `found` where enough others are left, so that a strong pathway in a small
     panel does not pass for a genome-wide difference.
     """
-    rng, pool = stream(seed, "genome-wide"), np.setdiff1d(np.arange(len(profiles.data.genes)), found)
-    pool = pool if len(pool) >= _RANDOM_SIZE else np.arange(len(profiles.data.genes))
+    rng, pool = stream(seed, "genome-wide"), np.setdiff1d(profiles.background, found)
+    pool = pool if len(pool) >= _RANDOM_SIZE else profiles.background
     size = min(_RANDOM_SIZE, profiles.pathways.sizes.max())
     names = np.column_stack([rng.choice(pool, size, replace=False) for _ in range(_RANDOM_SETS)])
     memberships = [sets_of([np.arange(size)], size)] * len(profiles.layers)
@@ -39,12 +39,10 @@ def bonferroni_error_rate(
     profiles: Profiles, test: PathwayTest, options: OutlierOptions, jobs: Jobs
 ) -> float:
     """The share of up to 512 permutations in which the published rule passes a pathway."""
-    data, genes = profiles.data, np.arange(len(profiles.data.genes))
-    is_case = data.design.is_case[test.permutations[:512]]
-    counts = [np.vstack([*permuted_counts(data, options, is_case, genes, way, jobs)]).T for way in range(2)]
-    adjusted = (
-        published_test(np.array(each), profiles.pathways.membership)[1] for each in zip(*counts, strict=True)
+    counts = permuted_counts(
+        profiles.data, options, profiles.data.design.is_case[test.permutations[:512]], jobs
     )
+    adjusted = (published_test(each, profiles.pathways.membership)[1] for each in counts.transpose(2, 0, 1))
     return float(np.mean([(each <= LEVEL).any() for each in adjusted]))
 
 

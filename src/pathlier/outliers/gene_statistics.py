@@ -23,6 +23,7 @@ class GeneStatistics:
     """A layer, ready to be compared with any residuals.
 
     Attributes:
+        typical: The median gene's variance.
         profiles: Genes x specimens: adjusted, capped z-scores, scaled so that their product with residuals
             is a correlation, shrunk where a gene varies little.
     """
@@ -30,18 +31,26 @@ class GeneStatistics:
     layer: MeasuredLayer
     association: Association
     spread: CohortSpread
+    typical: float
     profiles: Floats
 
     @classmethod
-    def fit(cls, layer: MeasuredLayer, association: Association, values: Floats) -> Self:
+    def fit(
+        cls, layer: MeasuredLayer, association: Association, values: Floats, typical: float | None = None
+    ) -> Self:
         spread = CohortSpread.fit(values, layer.scale)
         profiles = association.adjusted(spread.standardised(values))
         squares, variance = np.einsum("gs,gs->g", profiles, profiles), spread.deviation**2
         varies = squares > 1e-6
-        typical = np.median(squares[varies] * variance[varies]) / association.freedom if varies.any() else 0
+        if typical is None:
+            typical = (
+                float(np.median(squares[varies] * variance[varies])) / association.freedom
+                if varies.any()
+                else 0
+            )
         lengths = np.sqrt(squares + PRIOR_FREEDOM * typical / variance)
         profiles /= np.where(varies, lengths, np.inf).astype(np.float32)[:, None]
-        return cls(layer, association, spread, profiles)
+        return cls(layer, association, spread, typical, profiles)
 
     @property
     def freedom(self) -> int:
@@ -51,16 +60,16 @@ class GeneStatistics:
         """For each of the layer's genes, in the layer's own sign."""
         return to_t(self.profiles @ self.association.residuals(target), self.freedom, np.inf)[:, 0]
 
-    def t_without_own_patient(self, target: int, rows: Ints, patients: Ints) -> Floats:
+    def t_without_own_patient(self, target: int, patients: Ints) -> Floats:
         """Genes x the layer's samples: each gene's t in the other patients."""
-        association = self.association
-        parts = self.profiles[rows] * association.residuals(target)[:, 0]
-        own = np.unique(patients[association.samples], return_inverse=True)[1]
-        owners = own[association.order[association.specimen_starts]]
-        by_patient = csr_array((np.ones(len(owners), np.float32), (owners, np.arange(len(owners))))) @ parts.T
+        association, residuals = self.association, self.association.residuals(target)[:, 0]
+        owners = patients[association.samples[association.order[association.specimen_starts]]]
+        is_own = csr_array(owners[:, None] == patients[association.samples])
         # Centring gave the other patients a share of each one's own part.
-        left = parts.sum(axis=1, keepdims=True) - by_patient[own].T * np.float32(1 + 1 / association.freedom)
-        return to_t(np.ascontiguousarray(left), self.freedom, np.inf)
+        own_residuals = is_own * (residuals * np.float32(1 + 1 / association.freedom))[:, None]
+        left = np.ascontiguousarray(self.profiles @ own_residuals)
+        np.subtract((self.profiles @ residuals)[:, None], left, out=left)
+        return to_t(left, self.freedom, np.inf)
 
     def on_all_genes(self, values: Floats, n_genes: int, otherwise: float = 0.0) -> Floats:
         """... x the analysis's genes, from ... x the layer's."""

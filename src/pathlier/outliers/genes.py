@@ -12,12 +12,15 @@ from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.data.outcomes.base import MIN_CLASS_SIZE
 from pathlier.inference.adjustment import false_discovery_rate
 from pathlier.outliers.association import unit_rows
+from pathlier.outliers.gene_statistics import GeneStatistics
 from pathlier.outliers.hits import Hits, count_hits, in_each_direction
 from pathlier.outliers.measurements import Measurements
 from pathlier.outliers.options import OutlierOptions
-from pathlier.outliers.profiles import LayerProfiles, Profiles
+from pathlier.outliers.profiles import Profiles
 from pathlier.outliers.ranking import by_target
+from pathlier.parallel import Jobs, iter_chunks, slices, thread_count
 
+_BLOCK_CELLS = 500_000
 _UNEVEN_Z = 3
 _NOT_COMPARED = "all samples with a value have one outcome"
 
@@ -36,14 +39,21 @@ class GeneEffects(NamedTuple):
     is_countable: Bools
 
 
-def gene_effects(profiles: Profiles) -> GeneEffects:
+def gene_effects(profiles: Profiles, jobs: Jobs) -> GeneEffects:
     design = profiles.data.design
     outcomes = np.array(
         [each.residuals(design.covariates[:, :0], 0 * design.strata) for each in design.response.targets]
     )
-    layers = [_layer_effects(layer, outcomes, profiles.data) for layer in profiles.layers]
-    size, z, is_countable = np.stack(layers, axis=2)
-    return GeneEffects(size, z, is_countable != 0)
+    blocks = [
+        (index, rows)
+        for index, layer in enumerate(profiles.data.layers)
+        for rows in slices(len(layer.view.genes), max(_BLOCK_CELLS // len(design), 1))
+    ]
+    effects = np.full((3, len(outcomes), len(profiles.layers), len(profiles.data.genes)), np.nan)
+    parts = iter_chunks(_block_effects, (profiles, outcomes), blocks, jobs=thread_count(jobs))
+    for (index, rows), part in zip(blocks, parts, strict=True):
+        effects[:, :, index, profiles.data.layers[index].view.genes[rows]] = part
+    return GeneEffects(effects[0], effects[1], effects[2] != 0)
 
 
 def genes_table(
@@ -89,28 +99,29 @@ def genes_table(
     return table.assign(q_value=false_discovery_rate(p_values)).take(np.lexsort(keys)).reset_index(drop=True)
 
 
-def _layer_effects(layer: LayerProfiles, outcomes: Floats, data: Measurements) -> Floats:
-    genes, association = layer.genes, layer.genes.association
-    view = genes.layer.raw if genes.layer.scale.unit else genes.layer.view
-    values, outcomes = view.values(np.float32), outcomes[:, view.samples]
-    outcome, is_missing = association.adjusted(outcomes), np.isnan(values)
+def _block_effects(shared: tuple[Profiles, Floats], block: tuple[int, slice]) -> Floats:
+    """The fields of `GeneEffects` x targets x some of a layer's genes."""
+    (profiles, outcomes), (index, rows) = shared, block
+    layer, fitted = profiles.data.layers[index].take(rows), profiles.layers[index].genes
+    values, association, samples = layer.view.values(np.float32), fitted.association, layer.view.samples
+    genes = GeneStatistics.fit(layer, association, values, fitted.typical)
+    t = np.array([genes.t(target) for target in range(len(outcomes))], float)
+    z = np.sign(t) * np.sqrt((genes.freedom - 0.5) * np.log1p(t**2 / genes.freedom))  # Wallace's formula
+
+    outcome, is_missing = association.adjusted(outcomes[:, samples]), np.isnan(values)
     gappy = np.flatnonzero(is_missing.any(axis=1))
-    variation = np.tile((outcome**2).sum(axis=1, keepdims=True), len(values))
-    is_countable, gaps = (
-        np.ones(variation.shape),
-        unit_rows(association.adjusted(is_missing[gappy].astype(np.float32))),
-    )
-    for target, own in enumerate(outcomes):
+    variation, is_countable = np.tile((outcome**2).sum(axis=1, keepdims=True), len(values)), np.ones(t.shape)
+    gaps = unit_rows(association.adjusted(is_missing[gappy].astype(np.float32)))
+    for target, own in enumerate(outcomes[:, samples]):
         variation[target, gappy] = (
             association.adjusted(np.where(is_missing[gappy], np.nan, own)) @ outcome[target]
         )
         imbalance = np.abs(gaps @ association.residuals(target)[:, 0]) * np.sqrt(association.freedom)
-        n_controls = np.count_nonzero(~is_missing[gappy] & ~data.cases[target, view.samples], axis=1)
+        n_controls = np.count_nonzero(~is_missing[gappy] & ~profiles.data.cases[target, samples], axis=1)
         is_countable[target, gappy] = (imbalance <= _UNEVEN_Z) & (n_controls >= MIN_CLASS_SIZE)
-    size = outcome @ association.adjusted(values).T / np.where(variation > 1e-3, variation, np.nan)
-    t, freedom = layer.t[:, view.genes].astype(float), genes.freedom
-    z = np.sign(t) * np.sqrt((freedom - 0.5) * np.log1p(t**2 / freedom))  # Wallace's normal equivalent
-    return genes.on_all_genes(np.array([size, z + 0 * size, is_countable]), len(data.genes), np.nan)
+    own_unit = layer.raw.values(np.float32) if layer.scale.unit else values
+    size = outcome @ association.adjusted(own_unit).T / np.where(variation > 1e-3, variation, np.nan)
+    return np.array([size, np.where(np.isnan(size), np.nan, z), is_countable])
 
 
 def _level_p(z: Floats, tails: Bools) -> Floats:

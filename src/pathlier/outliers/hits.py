@@ -12,7 +12,7 @@ from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.outliers.measurements import MeasuredLayer, Measurements, with_samples
 from pathlier.outliers.options import OutlierOptions
 from pathlier.outliers.result import DIRECTIONS
-from pathlier.parallel import slices
+from pathlier.parallel import Jobs, iter_chunks, slices, thread_count
 from pathlier.scores.calls import NormalRange, SortedGenes
 
 _BLOCK_CELLS = 250_000
@@ -38,29 +38,38 @@ class Hits(NamedTuple):
         return Hits._make(column[entries] for column in self)
 
 
-def find_hits(data: Measurements, options: OutlierOptions) -> Hits:
+def find_hits(data: Measurements, options: OutlierOptions, jobs: Jobs = 1) -> Hits:
     """The calls in every sample of the design, over all layers."""
-    return Hits.joined(layer_hits(data, index, layer, options) for index, layer in enumerate(data.layers))
+    blocks = [block for index, layer in enumerate(data.layers) for block in _blocks(data, index, layer)]
+    return Hits.joined(iter_chunks(_block_hits, options, blocks, jobs=thread_count(jobs)))
 
 
 def layer_hits(data: Measurements, index: int, layer: MeasuredLayer, options: OutlierOptions) -> Hits:
+    return Hits.joined(_block_hits(options, block) for block in _blocks(data, index, layer))
+
+
+def _blocks(data: Measurements, index: int, layer: MeasuredLayer) -> list[tuple[int, MeasuredLayer, Bools]]:
+    """Pieces of a layer, each with which of its samples, and then its outside ones, are the reference."""
+    is_reference = data.design.samples[layer.view.samples].append(layer.outside).isin(data.design.reference)
+    pieces = slices(len(layer.view.rows), max(_BLOCK_CELLS // len(is_reference), 1))
+    return [(index, layer.take(rows), is_reference) for rows in pieces]
+
+
+def _block_hits(options: OutlierOptions, block: tuple[int, MeasuredLayer, Bools]) -> Hits:
+    index, layer, is_reference = block
     samples, parts = layer.view.samples.astype(np.int16), []
-    is_reference = np.append(
-        data.design.samples[samples].isin(data.design.reference), [True] * len(layer.outside)
-    )
-    is_reference = is_reference.astype(bool)
-    for part in slices(len(layer.view.rows), max(_BLOCK_CELLS // len(is_reference), 1)):
-        block = layer.take(part)
-        values, raw = (with_samples(view, layer.outside).values() for view in (block.view, block.raw))
-        normal = NormalRange.fit(values, layer.scale, is_reference, options.caller, options.alpha)
-        calls = normal.calls(values[:, : len(samples)], is_reference[: len(samples)])
+    values = raw = with_samples(layer.view, layer.outside).values()
+    normal = NormalRange.fit(values, layer.scale, is_reference, options.caller, options.alpha)
+    calls, median = normal.calls(values[:, : len(samples)], is_reference[: len(samples)]), normal.median
+    if layer.raw.layer is not layer.view.layer:
+        raw = with_samples(layer.raw, layer.outside).values()
         median = SortedGenes(raw.compress(is_reference, axis=1)).quartile(2)
-        for direction, tails in enumerate(layer.scale.tails):
-            rows, columns = np.nonzero(calls[tails].any(axis=0))
-            labels = (np.full(len(rows), each, np.int16) for each in (direction, index))
-            z = (values[rows, columns] - normal.median[rows]) / normal.spread[rows]
-            genes = block.view.genes[rows].astype(np.int32)
-            parts.append(Hits._make([*labels, genes, samples[columns], raw[rows, columns], median[rows], z]))
+    for direction, tails in enumerate(layer.scale.tails):
+        rows, columns = np.divmod(np.flatnonzero(calls[tails].any(axis=0)), len(samples))
+        labels = (np.full(len(rows), each, np.int16) for each in (direction, index))
+        z = (values[rows, columns] - normal.median[rows]) / normal.spread[rows]
+        genes = layer.view.genes[rows].astype(np.int32)
+        parts.append(Hits._make([*labels, genes, samples[columns], raw[rows, columns], median[rows], z]))
     return Hits.joined(parts)
 
 

@@ -2,60 +2,79 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from pathlier.data.arrays import Floats, Ints
 from pathlier.inference.adjustment import LEVEL, null_p
 from pathlier.io.cytobands import cytobands
-from pathlier.outliers.association import unit_rows
+from pathlier.outliers.association import Association, unit_rows
 from pathlier.outliers.calibrated import BATCH, sets_of
-from pathlier.outliers.profiles import LayerProfiles, Profiles
+from pathlier.outliers.measurements import MeasuredLayer
+from pathlier.outliers.profiles import Profiles
 from pathlier.outliers.ranking import by_target
 from pathlier.outliers.result import DIRECTIONS, LOCI_COLUMNS, empty_table
 from pathlier.parallel import slices
+from pathlier.scores.grades import CohortSpread
+from pathlier.scores.sets import mean_shift
 
 
-def loci_table(profiles: Profiles, permutations: Ints) -> pd.DataFrame:
-    """A row for each band and target, strongest first. The bands share one family-wise error of their own."""
-    layers = [layer for layer in profiles.layers if layer.genes.layer.scale.kind == "copy_number"]
-    tables: list[list[pd.DataFrame]] = [[empty_table(LOCI_COLUMNS)] for _ in range(profiles.n_targets)]
-    maxima = np.zeros(len(permutations))
-    for layer in layers if len(permutations) else []:
-        names = profiles.data.genes[layer.genes.layer.view.genes]
-        bands = {
-            band: rows for band, rows in pd.Series(names).groupby(cytobands(names)).indices.items() if band
-        }
-        if not bands:
-            continue
-        association = layer.genes.association
-        scores = unit_rows(sets_of(list(bands.values()), len(names)) @ layer.genes.profiles)
-        scores *= np.sqrt(association.freedom)
-        for target, own in enumerate(tables):
-            z = (scores @ association.residuals(target))[:, 0].astype(float)
-            own.append(_rows(layer, target, names, bands, z))
-            for rows in slices(len(permutations), BATCH):
-                null = scores @ association.residuals(target, permutations[rows])
-                maxima[rows] = np.maximum(maxima[rows], np.abs(null).max(axis=0))
-    strongest = (
-        pd.concat(own[1:] or own).sort_values("z", key=lambda z: -z.abs(), kind="stable") for own in tables
-    )
-    table = by_target(profiles.data.design, [each.drop_duplicates("locus") for each in strongest])
+class _Bands(NamedTuple):
+    """One layer's bands: their genes, and bands x specimens whose product with residuals is a z."""
+
+    layer: int
+    genes: dict[str, Ints]
+    association: Association
+    scores: Floats
+
+
+def loci_table(profiles: Profiles, gene_z: Floats, permutations: Ints) -> pd.DataFrame:
+    """A row for each band and target, strongest first. The bands share one family-wise error of their own.
+
+    `gene_z` is targets x layers x genes.
+    """
+    layers = [
+        _bands(index, layer, profiles)
+        for index, layer in enumerate(profiles.data.layers)
+        if layer.scale.kind == "copy_number" and len(permutations)
+    ]
+    tables, maxima = [], np.zeros(len(permutations))
+    for target in range(profiles.n_targets):
+        rows = []
+        for bands in layers:
+            rows += _rows(bands, profiles, gene_z[target, bands.layer], target)
+            for batch in slices(len(permutations), BATCH):
+                null = bands.scores @ bands.association.residuals(target, permutations[batch])
+                maxima[batch] = np.maximum(maxima[batch], np.abs(null).max(axis=0, initial=0))
+        table = pd.DataFrame(rows, columns=list(LOCI_COLUMNS)) if rows else empty_table(LOCI_COLUMNS)
+        tables.append(_strongest_first(table).drop_duplicates("locus"))
+    table = _strongest_first(by_target(profiles.data.design, tables))
     p_adjusted = null_p(table["z"].abs().to_numpy(), maxima)
-    table = table.assign(p_adjusted=p_adjusted, significant=p_adjusted <= LEVEL)
+    return table.assign(p_adjusted=p_adjusted, significant=p_adjusted <= LEVEL)
+
+
+def _bands(index: int, layer: MeasuredLayer, profiles: Profiles) -> _Bands:
+    names, association = profiles.data.genes[layer.view.genes], profiles.layers[index].genes.association
+    rows = {
+        str(band): own for band, own in pd.Series(names).groupby(cytobands(names)).indices.items() if band
+    }
+    copies = mean_shift(layer.view.values(np.float32), sets_of(list(rows.values()), len(names)))
+    scores = unit_rows(association.adjusted(CohortSpread.fit(copies, layer.scale).standardised(copies)))
+    genes = {band: layer.view.genes[own] for band, own in rows.items()}
+    return _Bands(index, genes, association, scores * np.float32(association.freedom**0.5))
+
+
+def _rows(bands: _Bands, profiles: Profiles, gene_z: Floats, target: int) -> list[tuple[object, ...]]:
+    names, sign = profiles.data.genes.to_numpy(object), profiles.data.layers[bands.layer].scale.sign
+    observed, rows = bands.scores @ bands.association.residuals(target)[:, 0], []
+    for (band, genes), z in zip(bands.genes.items(), observed.tolist(), strict=True):
+        moved = np.sign(z) * gene_z[genes]
+        leading = genes[np.argsort(-moved, kind="stable")[: np.count_nonzero(moved > 0)]]
+        rows.append((band, DIRECTIONS[sign * z < 0], np.nan, False, ", ".join(names[leading]), z))
+    return list(rows)
+
+
+def _strongest_first(table: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("z", key=lambda z: -z.abs(), kind="stable", ignore_index=True)
-
-
-def _rows(
-    layer: LayerProfiles, target: int, names: pd.Index, bands: dict[str, Ints], z: Floats
-) -> pd.DataFrame:
-    t, listed = layer.t[target, layer.genes.layer.view.genes], []
-    for rows, sign in zip(bands.values(), np.sign(z), strict=True):
-        moved = sign * t[rows]
-        listed.append(
-            ", ".join(names[rows[np.argsort(-moved, kind="stable")[: np.count_nonzero(moved > 0)]]])
-        )
-    direction = np.where(layer.genes.layer.scale.sign * z >= 0, *DIRECTIONS)
-    return pd.DataFrame(
-        dict(zip(LOCI_COLUMNS, (list(bands), direction, np.nan, False, listed, z), strict=True))
-    )

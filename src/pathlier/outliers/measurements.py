@@ -165,7 +165,7 @@ def _measured(raw: LayerView, design: Design, options: OutlierOptions) -> Measur
     source = raw.layer
     outside = design.reference.difference(design.samples).intersection(source.samples)
     used = with_samples(raw, outside)
-    values, samples = used.values(source.values.dtype.type), source.samples[used.columns]
+    values, samples = used.values(np.float32), source.samples[used.columns]
     layer = Layer(source.name, values, raw.features, samples, source.kind, unit=source.unit)
     scale = LayerScale.fit(
         layer,
@@ -174,10 +174,10 @@ def _measured(raw: LayerView, design: Design, options: OutlierOptions) -> Measur
         correct_depth=options.correct_depth,
         common_unit=options.common_copy_unit,
     )
-    if (applied := scale.apply(layer.values)) is layer.values:
+    if scale.depth is None and scale.unit != "log2":  # other units differ by a constant, which moves no call
         return MeasuredLayer(scale, raw, raw, outside)
     rows, columns = np.arange(len(raw.rows)), np.arange(len(raw.columns))
-    view = replace(raw, layer=replace(layer, values=applied), rows=rows, columns=columns)
+    view = replace(raw, layer=replace(layer, values=scale.apply(values)), rows=rows, columns=columns)
     return MeasuredLayer(scale, view, raw, outside)
 
 

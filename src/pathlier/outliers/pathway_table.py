@@ -21,6 +21,7 @@ from pathlier.outliers.pathways import Pathways
 from pathlier.outliers.profiles import Profiles
 from pathlier.outliers.ranking import Verdicts, by_target, ranked_pathways
 from pathlier.outliers.result import blank_columns
+from pathlier.parallel import Jobs
 
 
 def tested_rows(
@@ -32,6 +33,7 @@ def tested_rows(
     test: PathwayTest | None,
     verdicts: Verdicts | None,
     rule: Rule,
+    jobs: Jobs,
 ) -> tuple[pd.DataFrame, Floats]:
     """`ranked_pathways` with every column, and those rows x the tested samples: their scores.
 
@@ -49,7 +51,7 @@ def tested_rows(
         own = standardised(breakdown.scores).reshape(-1, len(tested.design))
         rates = hit_rates(data, loads, data.cases[target])
         columns: dict[str, Array] = {
-            **effect_columns(tested.design, target, own),
+            **effect_columns(tested.design, target, own, jobs),
             **{name: values[:n_directions].ravel() for name, values in rates.items()},
             **driver_columns(tested, membership, breakdown, effects[target]),
         }

@@ -19,7 +19,7 @@ from pathlier.scores.sets import burden, outlier_load
 
 
 class LayerProfiles(NamedTuple):
-    """One layer. Its arrays span all the analysis's genes, with 0 for those that it lacks.
+    """One layer. Its arrays span all the analysis's genes, with 0 outside the layer or the background.
 
     Attributes:
         membership, decoy_membership: Sets x genes, as `limit_loci` gives them for copy number.
@@ -42,7 +42,7 @@ class Profiles:
     """The tested sets in the samples that the test uses.
 
     Attributes:
-        background: The genes that decoys are made of.
+        background: The genes that decoys are made of. No other is read.
         burden: Directions x sets x samples, less what is expected from the genes that a sample has.
         enrichment: Directions x sets: a typical sample's outliers, relative to those of average genes.
     """
@@ -59,8 +59,10 @@ class Profiles:
     def of(cls, data: Measurements, pathways: Pathways) -> Self:
         design, layers, blocks = data.design, [], exchange_blocks(data.design)
         loads = np.zeros((2, 2, len(pathways.names), len(design)), np.float32)
+        background = pathways.background()
         with single_threaded_blas():
-            for layer in data.layers:
+            for whole in data.layers:
+                layer = whole.take(np.isin(whole.view.genes, background))
                 values = layer.view.values(np.float32)
                 genes = GeneStatistics.fit(layer, Association.of(design, blocks, layer.view.samples), values)
                 profiles, load = _layer_profiles(genes, values, data, pathways)
@@ -70,9 +72,7 @@ class Profiles:
         # A quantile, since outliers in the same few samples are just the smaller group of a shared shift.
         enrichment = (np.quantile(loads[0], 0.6, axis=2) + 0.5) / (average + 0.5)
         everyone = Association.of(design, blocks, np.arange(len(design)))
-        return cls(
-            data, pathways, pathways.background(), everyone, tuple(layers), _excess_burden(*loads), enrichment
-        )
+        return cls(data, pathways, background, everyone, tuple(layers), _excess_burden(*loads), enrichment)
 
     @property
     def n_targets(self) -> int:
@@ -113,7 +113,9 @@ def _layer_profiles(
 
 
 def _average_load(layer: LayerProfiles) -> Floats:
-    per_gene = layer.genes.layer.scale.tails @ layer.genes.spread.usual.mean(axis=1)
+    per_gene = (
+        layer.genes.layer.scale.tails @ layer.genes.spread.usual.sum(axis=1) / max(layer.is_measured.sum(), 1)
+    )
     return np.outer(per_gene, layer.membership @ layer.is_measured)
 
 

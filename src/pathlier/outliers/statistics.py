@@ -42,6 +42,12 @@ class LayerSets(NamedTuple):
         t = to_t(self.profiles @ self.association.residuals(target, permutations), self.freedom, limit)
         return tested_parts(set_sums(t, self.membership))
 
+    def without_idle_genes(self) -> LayerSets:
+        used = np.unique(self.membership.indices)
+        if len(used) == len(self.profiles):
+            return self
+        return self._replace(profiles=self.profiles[used], membership=self.membership[:, used])
+
 
 @dataclass(frozen=True, eq=False)
 class SetStatistics:
@@ -78,11 +84,9 @@ class SetStatistics:
 
     def first(self, n_sets: int) -> SetStatistics:
         """The statistics of the first sets, without the genes that only the others hold."""
-        layers = []
-        for layer in self.layers:
-            used = np.unique(layer.membership[:n_sets].indices)
-            profiles = layer.profiles if len(used) == len(layer.profiles) else layer.profiles[used]
-            layers.append(layer._replace(profiles=profiles, membership=layer.membership[:n_sets][:, used]))
+        layers = [
+            each._replace(membership=each.membership[:n_sets]).without_idle_genes() for each in self.layers
+        ]
         means, scales = (each[:, :, :n_sets] for each in (self.means, self.scales))
         return replace(self, burden=self.burden[:, :n_sets], layers=tuple(layers), means=means, scales=scales)
 

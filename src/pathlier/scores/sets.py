@@ -79,6 +79,7 @@ def burden(observed: Floats, expected: Floats) -> Floats:
 def _measured_sum(membership: csr_array, gene_values: Floats, is_missing: Bools) -> Floats:
     """Sets x samples: the sum of a value for each gene, over the genes that the sample has."""
     gappy = np.flatnonzero(is_missing.any(axis=1))
-    absent = membership[:, gappy] @ (is_missing[gappy] * gene_values[gappy, None])
-    present: Floats = np.maximum((membership @ gene_values)[:, None] - absent, 0)
+    values = gene_values.astype(np.float32)
+    absent = membership[:, gappy] @ (is_missing[gappy] * values[gappy, None])
+    present: Floats = np.maximum((membership @ values)[:, None] - absent, 0)
     return present
