@@ -160,6 +160,20 @@ def test_pieces_join_up_exactly_and_errors_keep_their_line(tmp_path, monkeypatch
         layer(tmp_path / "m.csv", SAMPLES, jobs=jobs)
 
 
+@pytest.mark.parametrize("separator", "\t,; ")
+def test_any_number_of_jobs_gives_what_pandas_reads(tmp_path, monkeypatch, separator):
+    monkeypatch.setattr(body, "_BLOCK_CELLS", 30)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)).round(4), columns=["S1", "S2", "S3"])
+    frame = frame.rename(index="G{}".format).mask(frame.to_numpy() > 1.9)
+    written = frame.copy()
+    written.insert(1, "about", ["plain", f'a{separator} "b"'] * 100)
+    written.to_csv(path := tmp_path / "m.txt", sep=separator, na_rep="--", index_label="gene")
+    cohorts = [read_cohort({"x": path}, SAMPLES, jobs=jobs) for jobs in (1, 2)]
+    assert cohorts[0].log == cohorts[1].log
+    for cohort in cohorts:
+        pd.testing.assert_frame_equal(cohort.layer("x").to_frame(), frame, check_exact=True)
+
+
 def test_a_big_matrix_is_held_in_single_precision(write, monkeypatch):
     monkeypatch.setattr(body, "FLOAT32_FROM", 5)
     assert layer(write("m.tsv", CLEAN), SAMPLES).to_numpy().dtype == np.float32

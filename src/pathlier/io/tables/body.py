@@ -2,8 +2,8 @@
 
 import csv
 import io
+import re
 from collections.abc import Container, Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import pandas as pd
 from pathlier.data.arrays import Floats
 from pathlier.io.tables.layout import Layout
 from pathlier.io.tables.numbers import LOGICAL, checked_numbers
-from pathlier.io.tables.table import check_size
+from pathlier.io.tables.table import check_size, text_frame
 from pathlier.parallel import iter_stream
 from pathlier.progress import report_progress
 
@@ -22,14 +22,15 @@ _BLOCK_CELLS = 150_000
 _MOST_THREADS = 4  # more would wait for the one that cuts the rows
 _EXACT_UP_TO = 1_000_000
 _ROUNDS_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_LONG_NUMBER = re.compile(r"[\d.,]{17}")
 _COMMON_MISSING = {"", "NA", "NaN", "nan", "N/A", "null", "NULL", "#N/A", "[Not Available]"}
 
 
 class Block(NamedTuple):
-    """For each row, its line number, its labels, and its numbers as text with tabs between."""
+    """Some rows' line numbers, and their cells row after row. Runs of numbers have tabs between."""
 
     lines: list[int]
-    labels: list[list[str]]
+    labels: list[str]
     numbers: list[str]
 
 
@@ -59,7 +60,7 @@ class Body(NamedTuple):
         if size > _EXACT_UP_TO:
             # Having freed a block this big, glibc reuses the parser's buffers rather than page in new ones.
             bytes(32_000_000)
-        lines, labels = list[int](), list[list[str]]()
+        lines, labels = list[int](), list[str]()
         for block, numbers in iter_stream(Body._parsed, self, self._blocks(), min(threads, _MOST_THREADS)):
             lines += block.lines
             labels += block.labels
@@ -71,20 +72,24 @@ class Body(NamedTuple):
                 report_progress(
                     f"Reading {layout.journal.source}", len(lines), max(len(lines), layout.n_lines)
                 )
-        return values[: len(lines)], pd.DataFrame(labels, lines, range(len(self.labels)), dtype=object)
+        return values[: len(lines)], text_frame(labels, lines, range(len(self.labels)))
 
     def _blocks(self) -> Iterator[Block]:
         # The numbers that end a row, which are most often all of them, are never cut apart.
         n_cut, apart = len(self.layout.header), list(self.numbers)
         while apart and apart[-1] == n_cut - 1:
             n_cut = apart.pop()
-        rows = self.layout.rows(n_cut)
-        while block := dict(islice(rows, 1 + _BLOCK_CELLS // (len(self.numbers) + 10 * n_cut))):
-            yield Block(
-                list(block),
-                [[cells[at].strip() for at in self.labels] for cells in block.values()],
-                ["\t".join([cells[at] for at in apart] + cells[n_cut:]) for cells in block.values()],
-            )
+        places = [*apart, n_cut] if apart != self.numbers else apart
+        block, n_rows = Block([], [], []), _BLOCK_CELLS // len(self.numbers)
+        for line, cells in self.layout.rows(n_cut):
+            block.lines.append(line)
+            block.labels.extend(map(cells.__getitem__, self.labels))
+            block.numbers.extend(map(cells.__getitem__, places))
+            if len(block.lines) > n_rows:
+                yield block
+                block = Block([], [], [])
+        if block.lines:
+            yield block
 
     def _parsed(self, block: Block) -> tuple[Block, Floats]:
         """Pandas takes the cells as one long column, which is quicker and holds the GIL less than many."""
@@ -93,7 +98,8 @@ class Body(NamedTuple):
             text = text.replace(word, digit)
         # Older pandas can miss the last bit of a number with over 15 digits, unless it takes thrice as long.
         is_exact = self.layout.n_lines * len(self.numbers) <= _EXACT_UP_TO and not _ROUNDS_EXACTLY
-        precision: dict[str, Any] = {"float_precision": "round_trip"} if is_exact else {}
+        is_long = is_exact and _LONG_NUMBER.search(text, 0, 50_000)
+        precision: dict[str, Any] = {"float_precision": "round_trip"} if is_long else {}
         try:
             column = pd.read_csv(
                 io.BytesIO(text.encode()),

@@ -67,11 +67,11 @@ class Layout:
 
         With `pad`, a row may lack its last cells, in formats whose writers leave out empty ones.
         """
-        separator, width = self.separator, len(self.header)
+        separator, width, blank = self.separator, len(self.header), self.separator + ' \t"'
         least = 0 if pad else max((place for place, name in enumerate(self.header, 1) if name), default=0)
         lines = enumerate(chain(self.top[self.start :], self.rest), self.start + 1)
         for number, line in lines:
-            if not line.lstrip(separator + ' \t"'):
+            if not line.lstrip(blank):
                 continue
             if line.startswith(_COMMENT_MARKS) and len(split(line, separator)) != width:
                 self.last_skipped = line

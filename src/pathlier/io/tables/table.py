@@ -46,11 +46,19 @@ def read_rows(layout: Layout, columns: dict[str, int] | None = None, pad: bool =
     """The table's body, or only these columns under new names, indexed by line number."""
     places = list(range(len(layout.header)) if columns is None else columns.values())
     check_size(layout.n_lines * len(places), layout.journal, MAX_CELLS)
-    rows = layout.rows(max(places) + 1, pad)
-    if not (table := {number: [cells[at].strip() for at in places] for number, cells in rows}):
+    lines, kept = list[int](), list[str]()
+    for line, cells in layout.rows(max(places) + 1, pad):
+        lines.append(line)
+        kept.extend(map(cells.__getitem__, places))
+    if not lines:
         raise layout.journal.error("the table has a header but no rows. Export it again.")
-    names = layout.header if columns is None else list(columns)
-    return pd.DataFrame(list(table.values()), list(table), names, dtype=object)
+    return text_frame(kept, lines, layout.header if columns is None else list(columns))
+
+
+def text_frame(cells: list[str], lines: list[int], names: Sequence[object]) -> pd.DataFrame:
+    """The table of cells that are listed row after row."""
+    grid = np.array(list(map(str.strip, cells)), dtype=object).reshape(len(lines), len(names))
+    return pd.DataFrame(grid, lines, list(names), dtype=object)
 
 
 def numeric(column: pd.Series, journal: Journal) -> Floats:
