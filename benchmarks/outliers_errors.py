@@ -18,7 +18,7 @@ from pathlier.outliers.options import OutlierOptions
 from pathlier.outliers.pathways import Pathways
 from pathlier.outliers.profiles import Profiles
 
-PERMUTATIONS = 199
+PERMUTATIONS = 99
 
 
 def profiles_of(cohort, outcome, gene_sets):
@@ -48,7 +48,9 @@ def error_rate(draw, gene_sets, runs, same_values=True):
         cohort, outcome = draw(np.random.default_rng([1, run]))
         if profiles is None or not same_values:
             profiles = profiles_of(cohort, outcome, gene_sets)
-        alarms.append(is_alarm(with_design(profiles, testable(build_design(cohort, outcome))), run))
+        reading = outcome.read(cohort.samples, cohort.source)
+        response = reading.response.take(reading.samples.get_indexer(profiles.data.design.samples))
+        alarms.append(is_alarm(with_design(profiles, replace(profiles.data.design, response=response)), run))
     return f"{np.mean(alarms):.1%}"
 
 

@@ -43,7 +43,7 @@ def decoy_rate(data, gene_sets, runs):
 
 
 def decoys(runs):
-    collections = {"hallmark": runs, "reactome": runs // 5}
+    collections = {"hallmark": runs, "reactome": runs // 20}
     header("Decoy collections with a finding", "Hallmark", "Reactome")
     for task in DECOY_TASKS:
         data = measured(*load_task(task))

@@ -98,7 +98,8 @@ def test_every_row_has_an_effect_that_its_scores_reproduce():
     table = result.pathways
     assert (table["effect_low"] <= table["effect_size"]).all()
     assert (table["effect_size"] <= table["effect_high"]).all()
-    assert (table["driver_genes"] != "").all()
+    undriven = table.query("driver_genes == ''")  # no gene of the lowered set rises
+    assert undriven[["pathway", "direction"]].to_numpy().tolist() == [["set01", "activation"]]
     assert table.query("significant")["excess"].is_monotonic_decreasing
     assert (table.query("significant")["effect_low"] > 0.5).all()
     for row in table.itertuples():

@@ -51,7 +51,7 @@ def permutation_test(profiles: Profiles, count: int, seed: int, jobs: Jobs, labe
     """The parts are standardised by separate permutations, so the test is exact however rough they are."""
     design, targets = profiles.data.design, range(profiles.n_targets)
     pilot, permutations = (
-        permute(design, 1024 if count > 2000 else 512, seed, 1),
+        permute(design, min(max(count, 100), 1024), seed, 1),
         permute(design, count, seed),
     )
     statistics, by_size = _fit_statistics(profiles, pilot, seed, jobs)
