@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pathlier.report import findings
+from pathlier.report import findings, page_tables, score_plots
 from pathlier.report import page as report_page
 from tests.report.studies import (
     CASE,
@@ -242,6 +242,20 @@ def test_the_points_of_a_score_plot_are_the_rows_scores(page):
     heights = [float(dot.get("cy")) for dot in ElementTree.parse(download.path()).iterfind(".//{*}circle")]
     scores = planted_study().outliers.sample_scores(PLANTED).sort_values("is_case", kind="stable")["score"]
     assert np.corrcoef(heights, scores)[0, 1] < -0.999
+
+
+def test_a_page_that_would_be_too_large_thins_all_scores_but_the_findings(visit, monkeypatch):
+    monkeypatch.setattr(score_plots, "MOST_SCORES", 21 * 16)
+    monkeypatch.setattr(page_tables, "MOST_VALUES", 1)
+    page = visit(lambda: planted_study())
+    _, rows = downloaded(page, "#pathway-table .download")
+    assert "outlier_p_adjusted" in rows[0]
+    assert "outlier_p_wilcoxon" not in rows[0]
+    for place, points in ((0, 48), (10, 16)):
+        page.locator("#pathway-table .opener").nth(place).click()
+        assert page.locator("#detail circle").count() == points
+        assert ("one sample in 3" in page.inner_text("#detail")) == (points < 48)
+        page.click("#detail .close")
 
 
 def test_survival_curves_are_scipys_with_the_right_numbers_at_risk(visit):

@@ -76,6 +76,15 @@ def test_overlapping_findings_are_folded_under_their_leader():
     assert [line.n_folded for line in listed.lines] == [2, 0]
 
 
+def test_of_overlapping_findings_that_predict_the_first_stands_alone():
+    names, table = grouped_study().outliers.pathways["pathway"], empty_study().graph.pathways[:2]
+    graph = replace(
+        empty_study().graph, pathways=table.assign(pathway=names[[1, 3]].tolist(), significant=True)
+    )
+    rows = [row for row in pathway_rows(replace(grouped_study(), graph=graph)) if row.is_finding]
+    assert {row.pathway: row.leader.pathway for row in rows if row.leader} == {names[3]: names[1]}
+
+
 def test_a_pathway_found_both_ways_is_listed_both_ways():
     table = planted_study().outliers.pathways
     is_own = table["pathway"] == PLANTED

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from pathlier.plots.wording import auc_text, layer_label, p_text, split_pathway
@@ -19,6 +20,8 @@ from pathlier.report.phrases import capitalised, measure_name, rule_of, signed
 if TYPE_CHECKING:
     from pathlier.outliers.result import OutlierResult
 
+MOST_VALUES = 250_000  # about 1 MB of the page
+_BEST_GENES = 5_000
 _KEYS = ("pathway", "class", "direction")
 
 
@@ -88,11 +91,14 @@ def pathway_table(evidence: EvidenceText, rows: list[PathwayRow]) -> dict[str, A
         ]
     results = [", ".join(text for text, _ in evidence.marks(row)) for row in rows]
     shown = [column for column in columns if column.text is None or any(column.text)]
+    if len(rows) * len(values) > MOST_VALUES:
+        kept = {*_KEYS, *(column.key for column in shown), "outlier_significant", "graph_significant"}
+        values = {key: column for key, column in values.items() if key in kept}
     return _table(values, [*shown, Column("result", "Result", kind="words", text=results)])
 
 
 def gene_table(outliers: OutlierResult) -> dict[str, Any]:
-    """Each gene's stronger row. Its figures are cut to three digits, since the page holds every gene."""
+    """Each gene's stronger row. A large table keeps the genes of the sets and the best others."""
     genes, layers = outliers.genes, list(outliers.facts["layers"])
     genes = genes.drop_duplicates([name for name in ("gene", "class") if name in genes])
     columns = [
@@ -106,7 +112,10 @@ def gene_table(outliers: OutlierResult) -> dict[str, Any]:
         Column("not_tested", "Not tested", kind="words"),
     ]
     shown = [each for each in columns if each.key in genes and genes[each.key].fillna("").ne("").any()]
-    return _table({each.key: genes[each.key].tolist() for each in shown}, shown, digits=3)
+    is_large = len(genes) * len(shown) > MOST_VALUES
+    if is_large:
+        genes = genes[genes["gene"].isin(outliers.members["gene"]) | (np.arange(len(genes)) < _BEST_GENES)]
+    return _table({each.key: genes[each.key].tolist() for each in shown}, shown, digits=2 if is_large else 3)
 
 
 def _tests(rule: str) -> dict[str, tuple[str, str]]:

@@ -61,7 +61,7 @@ def pathway_data(content: ReportContent, rows: list[PathwayRow]) -> PathwayData:
         "map": maps.description,
     }
     text = json.dumps(tables, separators=(",", ":"), allow_nan=False)
-    parts = {"tables": text.encode(), "scores": scores.codes.tobytes(), "cells": maps.cells.tobytes()}
+    parts = {"tables": text.encode(), "scores": scores.codes, "cells": maps.cells.tobytes()}
     return PathwayData(
         {name: packed(part) for name, part in parts.items()},
         {column["label"]: column["meaning"] for column in table["columns"] if column["meaning"]},

@@ -84,15 +84,12 @@ def pathway_rows(content: ReportContent) -> list[PathwayRow]:
     for row in rows:
         row.graph = strongest[row.pathway, row.target].graph
     finding = _finding_finder(rows)
-    # What graph learning found stands on its own.
-    for row in (row for row in rows if row.is_deregulated and not row.predicts):
-        leader = finding(row.outliers["group"], row.target, row.direction)
-        if leader is not None and leader.pathway != row.pathway:
-            row.leader = leader.leader or leader
+    _fold(rows, finding)
     for check in [] if content.replication is None else records(content.replication.findings):
         if checked := finding(*_key(check), check["direction"]):
             checked.replication.append(check)
     leading = [row for row in rows if row.is_deregulated and row.leader is None]
+    predicting = [row for row in predicting if row.leader is None]
     # Two outlier findings for each of the graph's, whose direction is less certain.
     places = [*_places_by_class(leading), *((2 * at, row) for at, row in _places_by_class(predicting))]
     ranked = [row for _, row in sorted(places, key=lambda each: each[0])]
@@ -135,6 +132,19 @@ def _finding_finder(rows: list[PathwayRow]) -> Callable[[str, str, str], Pathway
     return lambda pathway, target, direction: exact.get(
         (pathway, target, direction), first.get((pathway, target))
     )
+
+
+def _fold(rows: list[PathwayRow], finding: Callable[[str, str, str], PathwayRow | None]) -> None:
+    """Give each finding its group's leader. If that does not predict, the first that does leads too."""
+    predictors: dict[PathwayRow, PathwayRow] = {}
+    for row in (row for row in rows if row.is_deregulated):
+        leader = finding(row.outliers["group"], row.target, row.direction)
+        if leader is None or leader.pathway == row.pathway:
+            continue
+        leader = leader.leader or leader
+        if row.predicts and not leader.predicts:
+            leader = predictors.setdefault(leader, row)
+        row.leader = None if leader is row else leader
 
 
 def _places_by_class(rows: Iterable[PathwayRow]) -> Iterable[tuple[int, PathwayRow]]:

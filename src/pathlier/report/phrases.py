@@ -55,7 +55,7 @@ def p_equals(name: str, p: float) -> str:
 
 
 def signed(difference: float) -> str:
-    return f"{difference:+.3f}"
+    return f"{difference:+z.3f}"
 
 
 def ratio_text(ratio: float) -> str:

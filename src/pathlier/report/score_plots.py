@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pathlier.data.arrays import Array, Floats
+from pathlier.data.arrays import Floats
 from pathlier.plots.groups import outcome_groups, thirds
 from pathlier.plots.wording import joined, printable
 from pathlier.report.content import ReportContent
@@ -15,6 +16,7 @@ from pathlier.report.evidence import score_name
 from pathlier.report.pathway_rows import PathwayRow
 from pathlier.report.phrases import capitalised, sentences
 
+MOST_SCORES = 1_300_000  # about 1.2 MB of the page
 _STEPS = 60
 _MIDDLE = 128
 
@@ -23,12 +25,12 @@ class PackedScores(NamedTuple):
     """Scores as bytes.
 
     Attributes:
-        codes: Distinct scores x samples. 0 is no score. A code above `middle` is a score above the median.
-        scales: For each pathway row, its `row` of `codes`, and the `median`, `step` and `middle` that turn a
-            code back into a score. None where it has no score.
+        codes: Each distinct score in turn. 0 is no score, and a code above `middle` is above the median.
+        scales: For each pathway row, or None where it has no score: the `start` of its codes, one for
+            every `stride`-th sample, and the `median`, `step` and `middle` that turn a code into a score.
     """
 
-    codes: Array
+    codes: bytes
     scales: list[dict[str, Any] | None]
 
 
@@ -60,19 +62,28 @@ def outcome_data(content: ReportContent) -> dict[str, Any]:
 
 
 def packed_scores(content: ReportContent, rows: list[PathwayRow]) -> PackedScores:
-    distinct: dict[bytes, int] = {}
+    """A finding keeps every sample. Other rows keep as many as fit."""
+    stride = math.ceil(len(rows) * len(content.cohort.samples) / MOST_SCORES)
+    starts: dict[bytes, int] = {}
+    packed = bytearray()
     scales: list[dict[str, Any] | None] = []
-    for row, scores in zip(rows, _scores(content, rows), strict=True):
+    for row, every in zip(rows, _scores(content, rows), strict=True):
+        own_stride = 1 if row.is_finding else stride
+        scores = every[::own_stride]
         known = scores[~np.isnan(scores)]
         if not len(known):
             scales.append(None)
             continue
         median, step = float(np.median(known)), float(np.ptp(known)) / _STEPS or 1e-6
-        codes = np.nan_to_num(np.ceil((scores - median) / step) + _MIDDLE).astype(np.uint8)
-        place = distinct.setdefault(codes.tobytes(), len(distinct))
+        codes = np.nan_to_num(np.ceil((scores - median) / step) + _MIDDLE).astype(np.uint8).tobytes()
+        if codes not in starts:
+            starts[codes] = len(packed)
+            packed += codes
         scale = {"median": float(f"{median:.4g}"), "step": float(f"{step:.4g}"), "middle": _MIDDLE}
-        scales.append({"row": place, "name": capitalised(score_name(row)), **scale})
-    return PackedScores(np.frombuffer(b"".join(distinct), np.uint8), scales)
+        scales.append(
+            {"start": starts[codes], "stride": own_stride, "name": capitalised(score_name(row)), **scale}
+        )
+    return PackedScores(bytes(packed), scales)
 
 
 def _scores(content: ReportContent, rows: list[PathwayRow]) -> Floats:

@@ -72,20 +72,25 @@ class PathwayDetail {
 
   scoreFigure(detail, width) {
     const { outcome, scores } = this.study;
-    const { row, median, step, middle, name } = detail.score;
-    const codes = rowOf(scores, row, outcome.group.length);
-    const point = (sample) => ({
-      sample,
-      score: median + (codes[sample] - middle - 0.5) * step,
-      isHigh: codes[sample] > middle,
+    const { start, stride, median, step, middle, name } = detail.score;
+    const codes = scores.subarray(start, start + Math.ceil(outcome.group.length / stride));
+    const point = (at) => ({
+      sample: at * stride,
+      score: median + (codes[at] - middle - 0.5) * step,
+      isHigh: codes[at] > middle,
     });
-    const points = [...codes.keys()].filter((sample) => codes[sample]).map(point);
+    const points = [...codes.keys()].filter((at) => codes[at]).map(point);
+    const thinned = stride > 1 ? ` To keep the page small, one sample in ${stride} is shown.` : "";
     const { svg, caption } = scorePlot(outcome, points, {
       width,
       title: this.figureTitle(detail),
       scoreName: name,
     });
-    return savableFigure(svg, `${caption} ${outcome.caveat}`, `${fileStem(detail.pathway)}_score.svg`);
+    return savableFigure(
+      svg,
+      `${caption}${thinned} ${outcome.caveat}`,
+      `${fileStem(detail.pathway)}_score.svg`,
+    );
   }
 
   mapFigure(detail, width) {
@@ -94,7 +99,7 @@ class PathwayDetail {
     const rows = detail.map.map((row) => ({
       gene: map.genes[row],
       layer: map.layers[row],
-      cells: rowOf(cells, row, map.samples.length),
+      cells: cells.subarray(row * map.samples.length, (row + 1) * map.samples.length),
     }));
     const svg = geneMap(outcome, map.samples, rows, { width, title: this.figureTitle(detail) });
     svg.classList.add("gene-map");
@@ -115,10 +120,6 @@ class PathwayDetail {
     new SortableTable(root, genes, { fileName: `${fileStem(detail.pathway)}_genes.tsv` }).show(rows);
     return root;
   }
-}
-
-function rowOf(matrix, row, width) {
-  return matrix.subarray(row * width, (row + 1) * width);
 }
 
 function detailLink(detail, text) {
