@@ -20,7 +20,7 @@ from pathlier.io.barcodes import parse_barcode
 
 Table = TypeVar("Table", pd.Series, pd.DataFrame)
 
-_LANDMARKS = 120
+_LANDMARKS = 240
 _BLOCK = 20
 _MIN_FEATURES = 20  # to judge a layer
 _SAME_PROFILE = 0.5
@@ -124,24 +124,27 @@ def _look(values: Floats) -> str | None:
         return None
     if levels[0] >= 0 and levels[-1] <= 1:
         return "mutation" if len(levels) == 2 else "methylation"
-    low, middle, high = np.median([np.percentile(each, [25, 50, 75]) for each in samples], axis=0)
-    step, spread = np.diff(levels).min(), high - low
-    is_discrete = step >= 1 and len(levels) <= 10
-    is_flat = spread < 0.1 and levels[0] < middle
+    step = np.diff(levels).min()
+    if step >= 1 and len(levels) <= 10:
+        return "copy_number"
+    middle, spread, fill = np.median([_middle_half(each, step) for each in samples], axis=0)
     is_diploid = abs(middle - 2) < 0.25 and spread < 0.6
-    if is_discrete or is_flat or is_diploid or np.median([_fill(each, step) for each in samples]) < 0.4:
+    if spread < 0.1 or is_diploid or fill < 0.4:
         return "copy_number"
     return "expression" if spread > 1.5 else "ratios"
 
 
-def _fill(sample: Floats, step: float) -> float:
-    """The distinct values in a sample's middle half, as a share of those that its rounding has room for.
+def _middle_half(sample: Floats, step: float) -> tuple[float, float, float]:
+    """Its centre, its width, and its distinct values as a share of those that its rounding has room for.
 
-    The genes of a segment share one copy number, which leaves most of the room empty.
+    The genes of a segment share one copy number, which leaves most of that room empty. The commonest value is
+    left out first, since it may be a floor or a filled-in gap.
     """
-    above_floor = np.sort(sample[sample > sample.min()])
-    middle = above_floor[len(above_floor) // 4 : -len(above_floor) // 4]
-    return len(np.unique(middle)) / min(len(middle), np.ptp(middle) / step + 1) if len(middle) else 1.0
+    levels, counts = np.unique(sample, return_counts=True)
+    rest = np.sort(sample[sample != levels[counts.argmax()]]) if len(levels) > 1 else sample
+    middle = rest[len(rest) // 4 : len(rest) - len(rest) // 4]
+    width = float(np.ptp(middle))
+    return float(np.median(middle)), width, len(np.unique(middle)) / min(len(middle), width / step + 1)
 
 
 def _order_hashes(landmarks: pd.DataFrame, salt: str) -> list[list[str]]:
