@@ -27,6 +27,14 @@ _FOLDS = 5
 _LEAST_SHARE = 300
 
 
+class Found(NamedTuple):
+    """One target's top pairs, with the training samples' votes (samples x pairs) and `side_weights`."""
+
+    pairs: Pairs
+    votes: Floats
+    sides: Floats
+
+
 class Rule(NamedTuple):
     """One target's pairs and cut-off, with what their training samples looked like.
 
@@ -94,16 +102,25 @@ class Learner:
         """A rule of k pairs for each target, or of as many as score above 0. Empty if a target has none."""
         return self.rules_of(self.k)
 
-    def rules_of(self, k: int) -> list[Rule]:
-        """The same for any k up to the largest tried. Top pairs are nested, so one search serves all."""
-        if not all(len(pairs.scores) for pairs in self.best_pairs):
+    def rules_of(self, k: int, found: list[Found] | None = None) -> list[Rule]:
+        """The same for any k up to the largest tried. Top pairs are nested, so one `search` serves all."""
+        found, is_binary = found or self._found, self.design.response.measure == "auc"
+        if not all(len(each.pairs.scores) for each in found):
             return []
-        is_binary = self.design.response.measure == "auc"
         return [
-            fit_rule(pairs.head(k), votes[:, :k], side_weights(residuals), self.options.cutoff, is_binary)
-            for pairs, votes, residuals in zip(
-                self.best_pairs, self._votes, self.design.residuals, strict=True
-            )
+            fit_rule(pairs.head(k), votes[:, :k], sides, self.options.cutoff, is_binary)
+            for pairs, votes, sides in found
+        ]
+
+    def search(self) -> list[Found]:
+        """For each target, the most pairs that are tried."""
+        residuals, k, published = self.design.residuals, self.sizes[-1], self.options.ties == "published"
+        best = top_pairs(
+            self.ranks, self.rows, residuals, k, published=published, jobs=self.jobs, keep=self.n_paired
+        )
+        return [
+            Found(pairs, self.votes(pairs, self.rows), side_weights(own))
+            for pairs, own in zip(best, residuals, strict=True)
         ]
 
     @property
@@ -173,21 +190,8 @@ class Learner:
         return min(n_features, max(share, self.options.min_features))
 
     @cached_property
-    def best_pairs(self) -> list[Pairs]:
-        published, k = self.options.ties == "published", self.sizes[-1]
-        return top_pairs(
-            self.ranks,
-            self.rows,
-            self.design.residuals,
-            k,
-            published=published,
-            jobs=self.jobs,
-            keep=self.n_paired,
-        )
-
-    @cached_property
-    def _votes(self) -> list[Floats]:
-        return [self.votes(pairs, self.rows) for pairs in self.best_pairs]
+    def _found(self) -> list[Found]:
+        return self.search()
 
 
 def training_folds(design: Design, seed: int) -> list[Split]:
@@ -251,9 +255,10 @@ def _held_out_scores(learner: Learner, split: Split) -> Floats:
     """Targets x sizes x held-out samples, in units of each rule's spread. NaN where no pair votes."""
     fold = replace(learner, rows=learner.rows[split.train], design=learner.design.take(split.train))
     scores = np.full((len(learner.design.residuals), len(learner.sizes), len(split.test)), np.nan)
-    votes = [fold.votes(pairs, learner.rows[split.test]) for pairs in fold.best_pairs]
+    found = fold.search()  # not the cached one, whose lock in Python 3.11 would queue the threads
+    votes = [fold.votes(each.pairs, learner.rows[split.test]) for each in found]
     for size, k in enumerate(learner.sizes):
-        for target, rule in enumerate(fold.rules_of(k)):
+        for target, rule in enumerate(fold.rules_of(k, found)):
             held_out = tally(votes[target][:, :k], rule.cutoff)
             scores[target, size] = np.where(held_out.voting > 0, held_out.scores / rule.spread, np.nan)
     return scores
