@@ -36,7 +36,15 @@ def test_only_the_tests_own_layer_is_called(models, trained, given, count):
 def test_other_platforms_and_units_of_the_layer_are_called(models):
     values, betas = frame_of(TRAINING), frame_of(TRAINING, "methylation").clip(0.001, 0.999)
     ratios = values.sub(values.mean(axis=1), axis=0)
-    for other in (np.exp2(values), values.rank(pct=True), values.round(), ratios, (0.3 * ratios).round(2)):
+    filled_in = ratios.mask(np.random.default_rng(0).random(ratios.shape) < 0.55, 0)
+    for other in (
+        filled_in,
+        np.exp2(values),
+        values.rank(pct=True),
+        values.round(),
+        ratios,
+        (0.3 * ratios).round(2),
+    ):
         assert len(models["expression"].predict(other)) == 40
     for other in (100 * betas, np.log2(betas / (1 - betas))):
         assert len(models["methylation"].predict(other)) == 40
