@@ -18,6 +18,7 @@ PARTS = {
     "graph": ["graph_speed"],
     "biomarker": ["biomarker_speed"],
     "reading": ["reading_speed"],
+    "new_patient": ["patients", "speed"],
 }
 
 

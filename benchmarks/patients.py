@@ -1,5 +1,6 @@
 """New patients on real cohorts: `python -m benchmarks.patients held_out platforms speed`."""
 
+import os
 import sys
 import tempfile
 from dataclasses import replace
@@ -92,7 +93,7 @@ def platforms():
 
 
 def speed():
-    """Seconds for `pathlier patient` to write a new patient's page: the best of five."""
+    """Seconds for `pathlier patient` to write a new patient's page: the mean of three, after a first run."""
     rows = {}
     for name in ("breast_scanb", "tcga_brca"):
         cohort = load_cohort(name)
@@ -106,8 +107,11 @@ def speed():
                 values.to_csv(folder / f"{layer}.tsv", sep="\t")
                 flags += ["--layer", f"{layer}={folder / layer}.tsv"]
             command = ["patient", folder / "results", "new", *flags, "--out", folder / "new.html"]
+            run_pathlier(*command)
+            before = sum(os.times()[2:4])
             rows[name] = {
-                "seconds": min(run_pathlier(*command).seconds for _ in range(5)),
+                "seconds": np.mean([run_pathlier(*command).seconds for _ in range(3)]),
+                "CPU seconds": (sum(os.times()[2:4]) - before) / 3,
                 "stored MB": (folder / "results/patients/arrays.npz").stat().st_size / 1e6,
             }
     return rows

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import TYPE_CHECKING, TypeAlias, get_args
 
 import numpy as np
@@ -47,7 +48,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         column_of = {name_key(gene): column for column, gene in enumerate(genes.tolist())}
         column_of |= {gene.upper(): column for column, gene in enumerate(genes.tolist())}
         listed = {
-            gene: column_of.get(gene.upper(), column_of.get(name_key(gene), -1))
+            gene: column_of[gene.upper()] if gene.upper() in column_of else column_of.get(name_key(gene), -1)
             for gene in set().union(*self._sets.values())
         }
         rows = [sorted({listed[gene] for gene in members} - {-1}) for members in self._sets.values()]
@@ -65,7 +66,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
                 f"{listing(genes[:3])}; the sets have {listing(sorted(listed)[:3])}. Use one kind of name "
                 "in both: --probe-map turns probes into genes, and --hgnc turns other IDs into symbols."
             )
-        columns = np.fromiter((column for row in rows for column in row), np.int32)
+        columns = np.fromiter(chain.from_iterable(rows), np.int32)
         starts = np.concatenate([[0], sizes.cumsum()]).astype(np.int32)
         return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(rows), len(genes)))
 

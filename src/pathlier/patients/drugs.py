@@ -67,7 +67,8 @@ class DrugTargets:
 
     @cached_property
     def genes(self) -> pd.Index:
-        return pd.Index(self.table["gene"].unique(), dtype=object)
+        genes: pd.Index = pd.Index(self.table["gene"].unique())
+        return genes
 
     def notes(self) -> list[Note]:
         text = f"Drug targets that match no gene of any layer: {listing(self.unmatched, 12)}."

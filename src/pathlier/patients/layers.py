@@ -59,8 +59,7 @@ class StoredLayer:
         layer = in_single_precision(source)
         scale = LayerScale.fit(layer, direction=scaling.get("direction"))
         prepared = scale.apply(layer.values)
-        scorer = LayerScorer.fit(scale, prepared, membership)
-        scores = scorer.score(prepared)
+        scorer, scores = LayerScorer.fit(scale, prepared, membership)
 
         is_reference = layer.samples.isin(design.reference)
         is_used = is_reference | layer.samples.isin(design.samples)

@@ -125,17 +125,15 @@ class PatientStore(Result):
 
     @cached_property
     def ids(self) -> pd.Index:
-        return pd.Index(self.samples["sample"], dtype=str)
+        return _index(self.samples["sample"])
 
     @cached_property
     def genes(self) -> pd.Index:
-        return pd.Index(
-            sorted(set().union(*(layer.features.tolist() for layer in self.layers.values()))), dtype=str
-        )
+        return _index(sorted(set().union(*(layer.features.tolist() for layer in self.layers.values()))))
 
     @cached_property
     def pathways(self) -> pd.Index:
-        return pd.Index(self.arrays["pathways"].tolist(), dtype=str)
+        return _index(self.arrays["pathways"].tolist())
 
     @cached_property
     def gene_sets(self) -> dict[str, list[str]]:
@@ -184,6 +182,11 @@ def estimate_memory(cohort: Cohort) -> int:
     """Bytes: every value in single precision, and the work on the largest layer."""
     sizes = [layer.values.size for layer in cohort.layers.values()]
     return 4 * sum(sizes) + 32 * max(sizes)
+
+
+def _index(names: Iterable[str]) -> pd.Index:
+    index: pd.Index = pd.Index(list(names))
+    return index
 
 
 def _sample_table(cohort: Cohort, design: Design) -> pd.DataFrame:

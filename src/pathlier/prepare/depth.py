@@ -74,11 +74,12 @@ class DepthCorrection:
         return corrected
 
     def _shifted(self, samples: Floats, levels: Floats, shifts: Floats, varies: Bools) -> Floats:
-        no_reads, reliable = self.floor
+        no_reads, reliable = self.floor.astype(samples.dtype)
         for sample, shift in zip(samples, shifts, strict=True):
             if (is_known := ~np.isnan(shift)).any():
                 at = np.maximum.accumulate((levels + shift)[is_known])
-                sample -= np.interp(sample, at, shift[is_known]) * ((sample > no_reads) & varies)
+                moves = np.interp(sample, at, shift[is_known]).astype(sample.dtype)
+                sample -= moves * ((sample > no_reads) & varies)
         np.maximum(samples, reliable, out=samples)
         return samples
 

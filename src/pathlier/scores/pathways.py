@@ -45,13 +45,13 @@ class LayerScorer:
     weights: csr_array
 
     @classmethod
-    def fit(cls, scale: LayerScale, values: Floats, membership: csr_array) -> Self:
-        """`values` is genes x samples, as `scale.apply` returns them."""
+    def fit(cls, scale: LayerScale, values: Floats, membership: csr_array) -> tuple[Self, LayerScores]:
+        """The scorer, and the scores of the samples that it was fitted on. `values` is as in `score`."""
         cohort, weights = CohortSpread.fit(values, scale), membership.copy()
-        capped = _split_z(values, scale, cohort)[0]
-        capped[np.isnan(capped)] = 0
+        capped, beyond = _split_z(values, scale, cohort)
         weights.data = np.float32(_LEAST_WEIGHT) + np.maximum(_correlations(capped, membership), 0)
-        return cls(scale, cohort, weights)
+        scorer = cls(scale, cohort, weights)
+        return scorer, scorer._scores(values, capped, beyond)
 
     @property
     def membership(self) -> csr_array:
@@ -60,7 +60,10 @@ class LayerScorer:
 
     def score(self, values: Floats) -> LayerScores:
         """`values` is genes x samples, as `scale.apply` returns them."""
-        membership, (capped, beyond) = self.membership, _split_z(values, self.scale, self.cohort)
+        return self._scores(values, *_split_z(values, self.scale, self.cohort))
+
+    def _scores(self, values: Floats, capped: Floats, beyond: Floats) -> LayerScores:
+        membership = self.membership
         score = mean_shift(capped, self.weights) + np.float32(_TAIL_WEIGHT) * mean_shift(beyond, membership)
         hits, tails = self.cohort.hits(values), self.scale.tails
         return LayerScores(score, outlier_load(hits, self.cohort.usual, tails, np.isnan(values), membership))
@@ -86,26 +89,29 @@ def _split_z(values: Floats, scale: LayerScale, cohort: CohortSpread) -> tuple[F
     """Genes x samples: z-scores less their sample's mean, up to the cap and beyond it."""
     # A nearly constant gene must not give a new sample a huge z-score, nor a rare mutation its carrier.
     least = 0.5 if scale.kind == "mutation" else scale.offset / 4
-    z = np.subtract(values, cohort.mean[:, None], out=np.empty(values.shape, np.float32), casting="unsafe")
+    z = np.subtract(values, cohort.mean[:, None], dtype=np.float32)
     z /= np.maximum(cohort.deviation, least)[:, None].astype(np.float32)
     np.clip(z, -_FURTHEST, _FURTHEST, out=z)
-    varies = np.isfinite(cohort.deviation)[:, None]
-    is_counted = varies & ~np.isnan(z)
+    is_constant = np.isinf(cohort.deviation)
+    is_counted = ~(np.isnan(z) | is_constant[:, None])
     counts = np.count_nonzero(is_counted, axis=0)
     # In a small panel, a sample's mean may be the very pathway.
     means = z.sum(axis=0, dtype=float, where=is_counted) / np.where(counts >= MIN_GENES, counts, np.inf)
-    np.subtract(z, means.astype(np.float32), out=z, where=varies)
+    z -= means.astype(np.float32)
+    z[is_constant] *= 0  # NaN stays
     capped = np.clip(z, -_CAP, _CAP)
     return capped, np.subtract(z, capped, out=z)
 
 
 def _correlations(z: Floats, membership: csr_array) -> Floats:
     """For each gene of each set, the cosine of its z-scores with the set's sum. 0 for a constant gene."""
-    genes, sums = (
-        each / np.fmax(np.linalg.norm(each, axis=1, keepdims=True), 1e-9) for each in (z, membership @ z)
-    )
+    if (is_missing := np.isnan(z)).any():
+        z = np.where(is_missing, np.float32(0), z)
+    sums = membership @ z
+    of_genes, of_sets = (np.fmax(np.sqrt(np.vecdot(each, each)), 1e-9) for each in (z, sums))
     products = np.empty(membership.nnz, np.float32)
-    _multiply_members(genes, sums, membership.indptr, membership.indices, products)
+    _multiply_members(z, sums, membership.indptr, membership.indices, products)
+    products /= of_genes[membership.indices] * np.repeat(of_sets, np.diff(membership.indptr))
     return products
 
 

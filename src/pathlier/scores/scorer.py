@@ -17,7 +17,7 @@ from pathlier.data.gene_sets import MIN_SET_SIZE
 from pathlier.errors import InputError, listing, suggestion
 from pathlier.prepare.depth import MIN_GENES
 from pathlier.prepare.scales import SCALES, detect_scale
-from pathlier.scores.pathways import LayerScorer, overall_burden
+from pathlier.scores.pathways import LayerScorer, LayerScores, overall_burden
 from pathlier.scores.platform import PlatformRange
 from pathlier.scores.scale import LayerScale
 from pathlier.scores.scoring import DIRECTIONS
@@ -59,7 +59,7 @@ class PathwayScorer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit_transform(self, X: ArrayLike, y: object = None) -> Floats | pd.DataFrame:
-        return self._scores(self._fit(X), X)
+        return self._table(self._fit(X), X)
 
     def transform(self, X: ArrayLike) -> Floats | pd.DataFrame:
         check_is_fitted(self)
@@ -74,7 +74,7 @@ class PathwayScorer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 f"{evidence[0]}.",
                 stacklevel=3,
             )
-        return self._scores(self.scorer_.scale.apply(values), X)
+        return self._table(self.scorer_.score(self.scorer_.scale.apply(values)), X)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
         check_is_fitted(self)
@@ -91,7 +91,7 @@ class PathwayScorer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = True
         return tags
 
-    def _fit(self, X: ArrayLike) -> Floats:
+    def _fit(self, X: ArrayLike) -> LayerScores:
         if self.output not in (known := ("score", *DIRECTIONS)):
             raise InputError(f"There is no output {self.output!r}. {suggestion(self.output, known)}")
         values = np.ascontiguousarray(validate_data(self, X, ensure_min_samples=2, **_CHECKS).T)
@@ -112,11 +112,10 @@ class PathwayScorer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 "DataFrame with samples in rows, and the sets' gene names as its columns."
             )
         scale = LayerScale.fit(layer)
-        prepared = scale.apply(values)
         self.pathways_ = pd.Index(list(sets))[kept].tolist()
-        self.scorer_ = LayerScorer.fit(scale, prepared, membership[kept])
+        self.scorer_, scores = LayerScorer.fit(scale, scale.apply(values), membership[kept])
         self.platform_ = PlatformRange.fit(values, scale) if len(genes) >= MIN_GENES else None
-        return prepared
+        return scores
 
     def _aligned(self, X: pd.DataFrame) -> pd.DataFrame:
         genes = self.scorer_.scale.genes
@@ -131,8 +130,7 @@ class PathwayScorer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             )
         return X.reindex(columns=genes)
 
-    def _scores(self, prepared: Floats, X: ArrayLike) -> Floats | pd.DataFrame:
-        scores = self.scorer_.score(prepared)
+    def _table(self, scores: LayerScores, X: ArrayLike) -> Floats | pd.DataFrame:
         chosen = (
             scores.score
             if self.output == "score"

@@ -126,11 +126,9 @@ def score_pathways(
                 f"{MIN_CLASS_SIZE}. `pathlier patient` compares one new sample with a saved study."
             )
         scales.append(scale := LayerScale.fit(fitted, direction=(directions or {}).get(name)))
-        values = scale.apply(layer.values)
-        own = values if chosen is None else values.compress(layer.samples.isin(chosen), axis=1)
-        scores.append(
-            for_samples(LayerScorer.fit(scale, own, memberships[name]).score(values), layer, samples)
-        )
+        scorer, own = LayerScorer.fit(scale, scale.apply(fitted.values), memberships[name])
+        own = own if chosen is None else scorer.score(scale.apply(layer.values))
+        scores.append(for_samples(own, layer, samples))
     layer_scores = np.array([each.score for each in scores])
     return PathwayScores.of(samples, pathways, scales, layer_scores, overall_burden(scores))
 

@@ -68,7 +68,8 @@ def outlier_load(
     """(Observed, expected) x directions x sets x samples: one layer's summed `CohortSpread.hits`."""
     observed = [membership @ tail for tail in hits]
     expected = [_measured_sum(membership, tail, is_missing) for tail in usual]
-    return np.einsum("dt,ktsn->kdsn", tails.astype(np.float32), np.array([observed, expected], np.float32))
+    loads = np.array([observed, expected], np.float32)
+    return np.asarray(np.einsum("dt,ktsn->kdsn", tails.astype(np.float32), loads))
 
 
 def burden(observed: Floats, expected: Floats) -> Floats:
