@@ -1,6 +1,7 @@
 import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -265,3 +266,11 @@ def test_a_control_is_not_answered_with_another_person(study):
     with pytest.raises(InputError) as refusal:
         study.outliers.patient_calls("SIM-0031")
     assert re.findall(r"SIM-\d+", str(refusal.value)) == ["SIM-0031"]
+
+
+def test_a_folder_of_the_first_release_asks_for_a_rerun(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "stored" / "version_1" / "results.zip", tmp_path)
+    old = pathlier.load_study(next(tmp_path.rglob("run.json")).parent)
+    assert old.scores is None
+    with pytest.raises(InputError, match="A rerun is needed"):
+        old.patient(old.outliers.facts["cases"][0])
