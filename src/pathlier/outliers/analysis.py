@@ -102,13 +102,13 @@ def outlier_analysis(
         loci = loci_table(profiles, effects.z, np.empty((0, 0), int) if test is None else test.permutations)
     facts = _facts(data, profiles, table, test, verdicts, options, seed, jobs)
 
-    directions = DIRECTIONS if test is None else row_directions(options.rule)
-    targets = pd.Series(targets_hit(pathways.tested.membership, hits, data, drugs, len(directions)))
+    ways = DIRECTIONS if test is None else row_directions(options.rule)
+    targets = pd.Series(targets_hit(pathways.tested.membership, hits, data, drugs, len(ways)), dtype=str)
     calls, tested = calls_table(hits, data, options.caller), profiles.data.design
     calls.insert(5, "targetable", is_targetable(calls, data, drugs) if len(drugs.table) else False)
     return OutlierResult(
         pathways=with_untested(
-            table.assign(targetable=targets != "", drug_targets=targets), pathways, tested, directions
+            table.assign(targetable=targets != "", drug_targets=targets), pathways, tested, ways
         ),
         genes=genes,
         calls=calls,

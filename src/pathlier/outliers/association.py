@@ -18,7 +18,8 @@ from pathlier.compiled import kernel, summing_kernel
 from pathlier.data import Design
 from pathlier.data.arrays import Floats, Ints
 from pathlier.data.outcomes.base import crossed
-from pathlier.inference.permutations import permute
+from pathlier.inference.adjustment import LEVEL
+from pathlier.inference.permutations import distinct_permutations, permute
 
 _DRAWS = 40
 
@@ -77,6 +78,10 @@ class Association:
 
 def exchange_blocks(design: Design) -> Ints:
     """A code shared by the samples whose outcomes permutations exchange."""
+    if distinct_permutations(design) * LEVEL < 2:
+        # Within blocks, the reversed outcome would tie with the real one, and no p-value could pass. The
+        # samples that keep their outcome, such as unpaired tumours, break that tie if they stay in view.
+        return design.strata
     sources, n = permute(design, _DRAWS, seed=0), len(design)
     links = coo_array((np.ones(sources.size), (np.tile(np.arange(n), _DRAWS), sources.ravel())), shape=(n, n))
     blocks: Ints = connected_components(links, directed=False)[1]

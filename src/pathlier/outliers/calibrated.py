@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from pathlier.data.arrays import Floats, Ints
+from pathlier.data.arrays import Array, Floats, Ints
 from pathlier.inference.adjustment import MaxStatistic, permutation_p, tie_floor
-from pathlier.inference.permutations import distinct_permutations, permute
+from pathlier.inference.permutations import permute
 from pathlier.inference.seeds import stream
 from pathlier.outliers.association import unit_rows
 from pathlier.outliers.profiles import Profiles
@@ -48,12 +47,16 @@ class PathwayTest:
 
 
 def permutation_test(profiles: Profiles, count: int, seed: int, jobs: Jobs, label: str | None) -> PathwayTest:
-    """The parts are standardised by separate permutations, so the test is exact however rough they are."""
-    design, targets = profiles.data.design, range(profiles.n_targets)
-    pilot, permutations = (
-        permute(design, min(max(count, 100), 1024), seed, 1),
-        permute(design, count, seed),
-    )
+    n_pilot = min(max(count, 100), 1024)
+    pilot, permutations = np.split(permute(profiles.data.design, n_pilot + count, seed), [n_pilot])
+    return run_permutations(profiles, pilot, permutations, seed, jobs, label)
+
+
+def run_permutations(
+    profiles: Profiles, pilot: Ints, permutations: Ints, seed: int, jobs: Jobs, label: str | None
+) -> PathwayTest:
+    """The `pilot` permutations only standardise the parts, so the test is exact however rough that is."""
+    count, targets = len(permutations), range(profiles.n_targets)
     statistics, by_size = _fit_statistics(profiles, pilot, seed, jobs)
     with single_threaded_blas():
         parts = np.array([statistics.parts(target, None)[..., 0] for target in targets])
@@ -73,7 +76,7 @@ def permutation_test(profiles: Profiles, count: int, seed: int, jobs: Jobs, labe
     return PathwayTest(permutations, family, parts, z, p_value, np.concatenate(null, axis=-1), by_size)
 
 
-def _test_batch(shared: tuple[SetStatistics, Floats], batch: tuple[Ints, bool]) -> list[Floats]:
+def _test_batch(shared: tuple[SetStatistics, Floats], batch: tuple[Ints, bool]) -> list[Array]:
     """Each statistic's maxima, how often each row's bar is reached, and the statistics if they are kept."""
     (statistics, bars), (permutations, is_kept) = shared, batch
     maxima, reached, kept = [], np.zeros(bars.shape, np.intp), []
@@ -122,18 +125,9 @@ def _fit_statistics(profiles: Profiles, pilot: Ints, seed: int, jobs: Jobs) -> t
         by_size[target, index, moment, part] = (
             1 / np.where(typical > 1e-3, typical, np.inf) if moment else typical
         )
-    scales[:, :2, :n_sets] *= _burden_weights(profiles)
-    means, scales = (each[..., None].astype(np.float32) for each in (means, scales))
-    return replace(unscaled, means=means, scales=scales).first(n_sets), by_size
-
-
-def _burden_weights(profiles: Profiles) -> Floats:
-    """Directions x sets: more for sets that are rich in outliers, in designs of under 22 samples a group.
-
-    There even a perfect split has a modest z. The weights ignore the outcome, so the test stays exact.
-    """
-    smallness = max(1 - math.log2(distinct_permutations(profiles.data.design)) / 40, 0)
-    return np.maximum(profiles.enrichment, 1) ** (2 * smallness)
+    scales[:, :2, :n_sets] *= profiles.burden_weights
+    standard = np.array([means, scales], np.float32)[..., None]
+    return replace(unscaled, means=standard[0], scales=standard[1]).first(n_sets), by_size
 
 
 def _random_sets(profiles: Profiles, largest: int, seed: int) -> csr_array:

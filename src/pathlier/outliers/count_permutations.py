@@ -95,7 +95,7 @@ class _Block:
         counts = np.zeros((len(is_open), is_control.shape[1]), np.int32)
         is_counted = np.zeros((len(is_open), self._n_tracked, is_control.shape[1]), bool)
         for layer, tails, controls in zip(self._layers, self._tails, n_controls, strict=True):
-            for tail in np.flatnonzero(tails[direction]):
+            for tail in np.flatnonzero(tails[direction]).tolist():
                 _add_calls(*layer, tail, is_open, controls, is_control, self._patients, is_counted, counts)
         return counts
 
@@ -169,7 +169,7 @@ def _add_calls(
                 for lane in range(lanes):
                     room[lane] -= controls[lane]
                     signs = np.int16(signs & room[lane])
-                passed, has_room = passed + 1, signs >= 0
+                passed, has_room = passed + 1, bool(signs >= 0)
             if not has_room or not sign * own[column] > limits[tail, gene]:
                 break
             controls = is_control[samples[column]]

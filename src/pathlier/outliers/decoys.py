@@ -87,7 +87,8 @@ class RandomGenes:
 
         `z` is what the permutations would give, to a close approximation.
         """
-        excess, z, has_layer, hits = [], [], [], np.zeros((), np.float32)
+        excess: list[Floats] = []
+        z, has_layer, hits = [], [], np.zeros((), np.float32)
         for layer, membership, by_size in zip(self.profiles.layers, memberships, self.by_size, strict=True):
             sums = set_sums(layer.t[self.target][names], membership)
             sizes = membership @ layer.is_measured.astype(np.float32)[names]

@@ -87,10 +87,10 @@ def finding_columns(table: pd.DataFrame, membership: csr_array, gene_parts: Floa
     is_found, groups = np.zeros(shape, bool), np.full(len(table), "", object)
     is_found[places] = table["significant"]
     leaders: dict[tuple[int, int], list[tuple[str, Bools]]] = {}
-    for row in np.flatnonzero(table["significant"]):
+    for row in np.flatnonzero(table["significant"]).tolist():
         target, direction, index = (int(each[row]) for each in places)
         entries = slice(*membership.indptr[index : index + 2])
-        genes, name = membership.indices[entries], table["pathway"].iat[row]
+        genes, name = membership.indices[entries], str(table["pathway"].iat[row])
         # A mixed finding and one of either direction can have the same genes behind them.
         candidates = leaders.setdefault((target, direction), [])
         groups[row] = _leader(genes, gene_parts[target, direction, entries], candidates) or name

@@ -58,7 +58,9 @@ def loci_table(profiles: Profiles, gene_z: Floats, permutations: Ints) -> pd.Dat
 def _bands(index: int, layer: MeasuredLayer, profiles: Profiles) -> _Bands:
     names, association = profiles.data.genes[layer.view.genes], profiles.layers[index].genes.association
     rows = {
-        str(band): own for band, own in pd.Series(names).groupby(cytobands(names)).indices.items() if band
+        str(band): np.asarray(own)
+        for band, own in pd.Series(names).groupby(cytobands(names)).indices.items()
+        if band
     }
     copies = mean_shift(layer.view.values(np.float32), sets_of(list(rows.values()), len(names)))
     scores = unit_rows(association.adjusted(CohortSpread.fit(copies, layer.scale).standardised(copies)))

@@ -182,7 +182,7 @@ def _measured(raw: LayerView, design: Design, options: OutlierOptions) -> Measur
 
 
 def _shared_samples(design: Design) -> Design:
-    has_all = design.measured.all(axis=0)
+    has_all: Bools = design.measured.min(axis=0)
     if has_all.all():
         return design
     shared, partial = design.take(np.flatnonzero(has_all)), design.samples[~has_all].tolist()

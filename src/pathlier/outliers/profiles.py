@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from pathlier.data import Design
 from pathlier.data.arrays import Bools, Floats, Ints
+from pathlier.inference.permutations import distinct_permutations
 from pathlier.io.cytobands import cytoband_codes
 from pathlier.outliers.association import Association, exchange_blocks
 from pathlier.outliers.gene_statistics import GeneStatistics
@@ -44,7 +47,7 @@ class Profiles:
     Attributes:
         background: The genes that decoys are made of. No other is read.
         burden: Directions x sets x samples, less what is expected from the genes that a sample has.
-        enrichment: Directions x sets: a typical sample's outliers, relative to those of average genes.
+        burden_weights: Directions x sets: what each set's standardised burden is multiplied by.
     """
 
     data: Measurements
@@ -53,7 +56,7 @@ class Profiles:
     association: Association
     layers: tuple[LayerProfiles, ...]
     burden: Floats
-    enrichment: Floats
+    burden_weights: Floats
 
     @classmethod
     def of(cls, data: Measurements, pathways: Pathways) -> Self:
@@ -68,11 +71,9 @@ class Profiles:
                 profiles, load = _layer_profiles(genes, values, data, pathways)
                 layers.append(profiles)
                 loads[..., layer.view.samples] += load
-        average = np.sum([_average_load(layer) for layer in layers], axis=0)
-        # A quantile, since outliers in the same few samples are just the smaller group of a shared shift.
-        enrichment = (np.quantile(loads[0], 0.6, axis=2) + 0.5) / (average + 0.5)
+        weights = _burden_weights(design, layers, loads[0])
         everyone = Association.of(design, blocks, np.arange(len(design)))
-        return cls(data, pathways, background, everyone, tuple(layers), _excess_burden(*loads), enrichment)
+        return cls(data, pathways, background, everyone, tuple(layers), _excess_burden(*loads), weights)
 
     @property
     def n_targets(self) -> int:
@@ -112,11 +113,20 @@ def _layer_profiles(
     return LayerProfiles._make([genes, membership, decoy_membership, *spread]), load
 
 
-def _average_load(layer: LayerProfiles) -> Floats:
-    per_gene = (
-        layer.genes.layer.scale.tails @ layer.genes.spread.usual.sum(axis=1) / max(layer.is_measured.sum(), 1)
-    )
-    return np.outer(per_gene, layer.membership @ layer.is_measured)
+def _burden_weights(design: Design, layers: list[LayerProfiles], loads: Floats) -> Floats:
+    """More for sets that are rich in outliers, in designs of under about 22 samples a group.
+
+    There even a perfect split has a modest z. The weights ignore the outcome, so the test stays exact.
+    """
+    average = np.zeros(loads.shape[:2])
+    for layer in layers:
+        usual = layer.genes.layer.scale.tails @ layer.genes.spread.usual.sum(axis=1)
+        average += np.outer(usual / max(layer.is_measured.sum(), 1), layer.membership @ layer.is_measured)
+    # A quantile, since outliers in the same few samples are just the smaller group of a shared shift.
+    enrichment = (np.quantile(loads, 0.6, axis=2) + 0.5) / (average + 0.5)
+    smallness = max(1 - math.log2(distinct_permutations(design)) / 40, 0)
+    weights: Floats = np.maximum(enrichment, 1) ** (2 * smallness)
+    return weights
 
 
 def _excess_burden(observed: Floats, expected: Floats) -> Floats:

@@ -95,7 +95,7 @@ class OutlierResult(Result):
     nulls: pd.DataFrame
     samples: pd.DataFrame
     row_scores: dict[str, np.ndarray]
-    facts: OutlierFacts  # type: ignore[assignment]
+    facts: OutlierFacts
 
     def sample_scores(
         self, pathway: str, direction: str = "activation", target: str | None = None
@@ -210,7 +210,7 @@ def empty_table(columns: Mapping[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(columns=list(columns)).astype(columns)
 
 
-def blank_columns(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
+def blank_columns(table: pd.DataFrame, columns: Mapping[Any, Any]) -> pd.DataFrame:
     """The table with those of the columns (name: type) that it lacks, holding NaN, False or no text."""
     kinds = {
         name: pd.api.types.pandas_dtype(kind).kind for name, kind in columns.items() if name not in table
@@ -258,7 +258,11 @@ def _outlier_map(
     )
     bits = _bits(calls, result)
     codes = np.zeros((len(genes), len(cases)), bits.dtype)
-    np.add.at(codes, (genes.get_indexer(calls["gene"]), cases.get_indexer(calls["sample"])), bits)
+    np.add.at(
+        codes,
+        (genes.get_indexer(pd.Index(calls["gene"])), cases.get_indexer(pd.Index(calls["sample"]))),
+        bits,
+    )
     return pd.DataFrame(codes, index=genes, columns=cases)
 
 
@@ -266,7 +270,7 @@ def _bits(calls: pd.DataFrame, result: OutlierResult | CallerComparison) -> np.n
     layers = result.facts["layers"]
     bits = [layer["bit"] for layer in layers.values()]
     exact = np.int64 if sum(bits) < 2**63 else object
-    codes: np.ndarray = np.array(bits, exact)[pd.Index(list(layers)).get_indexer(calls["layer"])]
+    codes: np.ndarray = np.array(bits, exact)[pd.Index(list(layers)).get_indexer(pd.Index(calls["layer"]))]
     return codes
 
 

@@ -59,7 +59,8 @@ def mean_over_layers(shifts: Floats, weights: Floats) -> Floats:
     """The weighted mean of layers x sets x samples, over the layers that have a value."""
     present = np.count_nonzero(~np.isnan(shifts), axis=0)
     total = np.tensordot(weights, np.nan_to_num(shifts), 1)
-    return total / np.where(present, present, np.nan)
+    mean: Floats = total / np.where(present, present, np.nan)
+    return mean
 
 
 def outlier_load(
