@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from benchmarks.cohorts import kegg_biocarta, load_task
+from benchmarks.cohorts import kegg_biocarta
 from benchmarks.graph_peers import peer_aucs
 from benchmarks.graph_tasks import (
     FIVE_TASKS,
@@ -16,14 +16,13 @@ from benchmarks.graph_tasks import (
     some_pathways,
     standardised,
 )
-from pathlier import graph_analysis, read_gene_sets
+from pathlier import graph_analysis
 from pathlier.inference.metrics import auc
 
 UNTESTED = {"permutations": 0, "random_sets": 0, "jobs": 1}
 METHODS = {
     "As published": {"preset": "paper"},
     "Default": {},
-    "All auto": {"c": "auto", "similarity": "auto", "weights": "auto"},
 }
 PENALTIES = np.logspace(-1, 5, 13)
 
@@ -78,7 +77,7 @@ def compare(title, measure, tasks, runs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5, help="draws of patients, pathways and splits")
-    parser.add_argument("--peer-runs", type=int, default=2, help="the same for the whole-cohort peers")
+    parser.add_argument("--peer-runs", type=int, default=1, help="the same for the whole-cohort peers")
     arguments = parser.parse_args()
     compare("Mean AUC of a pathway", one_pathway, FIVE_TASKS, arguments.runs)
     compare(
@@ -87,8 +86,6 @@ def main():
         list(FURTHER_TASKS),
         arguments.runs,
     )
-    aucs = graph_analysis(*load_task("BRCA ER"), read_gene_sets("hallmark"), **UNTESTED).pathways["auc"]
-    print(f"\nHallmark on all of BRCA, ER status: AUC from {aucs.min():.3f} to {aucs.max():.3f}.")
     if arguments.peer_runs:
         table = compare("AUC of whole-cohort models", many_pathways, FIVE_TASKS, arguments.peer_runs)
         for peer in {"SNF", "PathIntegrate"} - set(table):

@@ -87,7 +87,7 @@ def test_a_covariate_that_drives_the_genes_and_the_outcome_gets_no_credit(kind):
         measure, model = result.facts["outcome"]["measure"], result.combined.iloc[0]
         rows.append([result.pathways[measure].mean(), result.pathways["p_value"].mean(), model["added"]])
         assert model[f"{measure}_covariates"] > 0.65
-        assert model["added_low"] <= 0
+        assert model["added_low"] < 0
     concordance, p_value, added = np.mean(rows, axis=0)
     assert concordance == pytest.approx(0.5, abs=0.03)
     assert p_value == pytest.approx(0.5, abs=0.15)

@@ -33,6 +33,7 @@ _PADDING = 3
 _LEAST_SPREAD = 0.1
 _TAIL_SHARE = 0.05
 _LEAST_TAIL_SCALE = 0.3
+_LEAST_DECOYS = 1e-3  # a fitted tail cannot be trusted without end
 
 
 class Specificity(NamedTuple):
@@ -121,7 +122,7 @@ class RandomPool:
             np.array(p_values),
             pathways.concordance - concordance,
             np.linalg.norm(pathways.influence - influence, axis=2).astype(np.float64),
-            excess.size * (shares if self._is_large_enough else np.ones_like(shares)),
+            np.maximum(excess.size * shares, _LEAST_DECOYS if self._is_large_enough else excess.size),
         )
 
     def concordances(self, row: int) -> Floats:
