@@ -29,8 +29,8 @@ KINDS = {
     "A measurement": lambda adjust: Continuous("marker", adjust=adjust),
     "Four classes": lambda adjust: Classes("subtype", adjust=adjust),
 }
-PERMUTATIONS = 199
-RUNS_A_WHOLE_RUN = 10
+PERMUTATIONS = 99
+RUNS_A_WHOLE_RUN = 20
 
 
 def shuffled(cohort, design, runs):
@@ -68,6 +68,7 @@ def invented(cohort, kind, covariate, runs, events=None):
 def null_studies(runs):
     """A name, and the cohort and outcome of each run."""
     scanb, norway = load_cohort("breast_scanb"), load_cohort("breast_norway")
+    scanb = scanb.select(samples=scanb.samples.index[::2])
     cycling = scanb.layers["expression"].select(read_gene_sets("hallmark")["HALLMARK_E2F_TARGETS"])
     added = {"ER": scanb.samples["er_status"] == "negative", "proliferation": cycling.to_frame().mean()}
     scanb = replace(scanb, samples=scanb.samples.assign(**added))
@@ -96,7 +97,7 @@ def null_studies(runs):
 
 
 def null_figures(studies, collection):
-    """The share of runs with any p_adjusted <= 0.05, and whole results for every tenth run.
+    """The share of runs with any p_adjusted <= 0.05, and whole results for every twentieth run.
 
     Graphs do not depend on the outcome, so the runs share them.
     """
@@ -105,9 +106,10 @@ def null_figures(studies, collection):
         design = testable(build_design(cohort, outcome))
         if samples is None or not design.samples.equals(samples):
             inputs, samples = graph_inputs(cohort, design, permutations=PERMUTATIONS), design.samples
-            sets = set_genes(inputs, collection, cohort)
+            sets = set_genes(inputs, collection, cohort)[::2]
             graphs = [
-                NeighbourGraph(inputs.graphs(inputs.members(each)).edges(), design.patients) for each in sets
+                NeighbourGraph(inputs.graphs(inputs.members(each)).edges(), design.patients).operator()
+                for each in sets
             ]
             few = {str(row): cohort.genes[genes] for row, genes in enumerate(sets[:10])}
             layers = cohort.select(genes=set().union(*few.values())).layers
@@ -116,8 +118,8 @@ def null_figures(studies, collection):
             NeighbourStatistic(replace(inputs, design=design, labels=labels), run),
             PermutationNull(PERMUTATIONS),
         )
-        for strengths in map(statistic.strengths, graphs):
-            null.add(Shuffled(strengths, strengths))
+        for agreements, _ in map(statistic.agreements, graphs):
+            null.add(Shuffled(agreements, agreements, agreements))
         rejected.append(null.table((len(graphs), len(design.residuals)))[1].min() <= 0.05)
         if run % RUNS_A_WHOLE_RUN == 0:
             results.append(
@@ -192,7 +194,7 @@ def power_row(task, length, runs):
         name = sorted(sets)[seed % len(sets)]
         planted = with_shift(each, sets[name], ["expression"], False, rng, length)
         options = {
-            "permutations": PERMUTATIONS,
+            "permutations": 199,
             "random_sets": 200,
             "combined": False,
             "seed": seed,
@@ -213,7 +215,9 @@ def main():
     if "null" in arguments.parts:
         header = ["Design", "Runs with p_adjusted <= 0.05", "Mean pathway", "Many-pathway model"]
         header += ["Lower limit > 0.5", "Said to add to covariates"]
-        print_table(f"Hallmark, {runs} null runs", header, (null_row(*each) for each in null_studies(runs)))
+        print_table(
+            f"Half of Hallmark, {runs} null runs", header, (null_row(*each) for each in null_studies(runs))
+        )
     if "power" in arguments.parts:
         rows = (power_row(task, length, few) for task, length in (("Colon MSI", 3.5), ("SCAN-B ER", 3)))
         print_table(

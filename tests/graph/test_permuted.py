@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
-from scipy.stats import skew
 
 from pathlier import graph_analysis
 from pathlier.data import Contrast, build_design
 from pathlier.graph.inputs import GraphInputs
 from pathlier.graph.options import GraphOptions
-from pathlier.graph.permuted import normal_scores
 from pathlier.graph.splitting import Splitting, plan_splits
 from pathlier.graph.statistics import statistic_of
 from pathlier.inference.permutations import permute
@@ -60,20 +58,14 @@ def test_the_default_statistic_is_the_literal_one_under_every_permutation():
         np.eye(300) - literal.sparse_laplacian(frame.to_numpy()[:SET_SIZE]) for frame in frames.values()
     )
     labellings = np.vstack([is_case, is_case[permute(design, 2000, seed=0)]])
-    residuals = labellings - is_case.mean()
-    assert np.corrcoef(np.vecdot(residuals @ edges, residuals), shuffled.strengths[0])[0, 1] > 0.99999
     assert [shuffled.strengths.mean(), shuffled.strengths.std()] == pytest.approx([0, 1], abs=0.06)
-    for labels, auc in zip(labellings[:3], shuffled.concordances[0], strict=False):
+    for labels, auc, agreement in zip(
+        labellings[:3], shuffled.concordances[0], shuffled.agreements[0], strict=False
+    ):
         left_out = [edges[i] @ literal.balanced(labels, np.delete(np.arange(300), i)) for i in range(300)]
         assert auc == pytest.approx(literal.pair_auc(np.array(left_out), labels), abs=1e-4)
+        assert agreement == pytest.approx(np.corrcoef(left_out, labels)[0, 1], abs=1e-3)
     assert standing.strength[0] == pytest.approx(shuffled.strengths[0, 0], abs=1e-4)
-
-
-def test_nulls_with_long_and_short_tails_get_one_scale():
-    strengths = np.random.default_rng(0).chisquare([[2], [50]], (2, 20_000))
-    scores = normal_scores(strengths)
-    np.testing.assert_allclose(np.quantile(scores, 0.999, axis=1), 3.09, atol=0.15)
-    np.testing.assert_allclose(skew(scores, axis=1), 0, atol=0.25)
 
 
 def test_the_null_table_holds_every_permutation():

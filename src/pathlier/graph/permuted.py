@@ -13,8 +13,6 @@ from pathlier.inference.adjustment import LEVEL, MaxStatistic, permutation_p, ti
 
 BINS = 100
 
-_MOST_SKEW = np.sqrt(8)  # that of chi-square on one degree of freedom
-
 
 class PermutationFigures(NamedTuple):
     """One pathway's figures, an entry per target.
@@ -22,7 +20,7 @@ class PermutationFigures(NamedTuple):
     Attributes:
         concordance, null_concordance: Under the observed outcome, and the mean under permutations.
         critical: The strength at which a permutation test would reject.
-        evidence: The observed strength on the scale that all pathways share.
+        evidence: The observed agreement on the scale that all pathways share.
     """
 
     concordance: Floats
@@ -40,15 +38,18 @@ class PermutationNull:
         self._largest = np.full(permutations, -np.inf)
 
     def add(self, shuffled: Shuffled) -> None:
-        (strengths, concordances), count = shuffled, len(self._largest)
-        as_extreme = np.count_nonzero(strengths[:, 1:] >= tie_floor(strengths[:, :1]), axis=1)
-        evidence, rank = normal_scores(strengths), int((1 - LEVEL) * count) + 1
+        (agreements, strengths, concordances), count = shuffled, len(self._largest)
+        as_extreme = np.count_nonzero(agreements[:, 1:] >= tie_floor(agreements[:, :1]), axis=1)
+        # Nulls differ in spread between pathways, and in centre where a stratum or layer is tied to the
+        # outcome. Standardising over all labellings alike keeps them exchangeable.
+        evidence = agreements - agreements.mean(axis=1, keepdims=True)
+        evidence /= np.maximum(evidence.std(axis=1, keepdims=True), 1e-4)
         np.maximum(self._largest, evidence[:, 1:].max(axis=0), out=self._largest)
         self.figures.append(
             PermutationFigures(
                 concordances[:, 0],
                 concordances[:, 1:].mean(axis=1),
-                np.sort(strengths)[:, min(rank, count)],
+                np.sort(strengths)[:, min(int((1 - LEVEL) * count) + 1, count)],
                 permutation_p(as_extreme, count),
                 evidence[:, 0],
             )
@@ -67,25 +68,6 @@ class PermutationNull:
         family = MaxStatistic(figures.evidence.max()[None], self._largest[None])
         adjusted = family.p_adjusted(figures.evidence.reshape(1, -1)).reshape(shape)
         return figures, np.maximum(adjusted, figures.p_value)
-
-
-def normal_scores(strengths: Floats) -> Floats:
-    """Rows x labellings, made nearly standard normal by Wilson and Hilferty's cube root.
-
-    The null of a pathway whose genes move together has a long tail, and would set the threshold for all.
-    Each labelling is judged by the moments of the others, so the observed one is treated like any other.
-    """
-    values, others = strengths - strengths.mean(axis=1, keepdims=True), strengths.shape[1] - 1
-    squares = values * values
-    mean, second, third = (
-        (powers.sum(axis=1, keepdims=True) - powers) / others
-        for powers in (values, squares, squares * values)
-    )
-    variance = np.maximum(second - mean * mean, 1e-6)
-    spread = np.sqrt(variance)
-    skew = ((third - mean * (3 * variance + mean * mean)) / (variance * spread)).clip(0.01, _MOST_SKEW)
-    scores: Floats = 6 / skew * (np.cbrt(1 + skew * (values - mean) / spread / 2) - 1) + skew / 6
-    return scores
 
 
 def histogram(concordances: Floats) -> Ints:

@@ -15,7 +15,7 @@ from pathlier.graph.performance import Performances
 from pathlier.graph.permuted import PermutationFigures
 from pathlier.graph.scoring import with_limits
 from pathlier.graph.specificity import Specificity
-from pathlier.inference.adjustment import LEVEL, false_discovery_rate, is_finding
+from pathlier.inference.adjustment import false_discovery_rate, is_finding
 
 PAPER_MEASURES = ("auc", "accuracy")
 PAPER_THRESHOLD = 0.55
@@ -67,11 +67,10 @@ def ranked_table(inputs: GraphInputs, listed: pd.DataFrame, tested: Mapping[str,
     table["best_layer"] = table["best_layer"].fillna("none")
     ranks = {"paper_rank_auc": True}
     if inputs.options.significance != "paper":
-        ranks = {"predicts": False, "excess": False, "p_adjusted": True}
+        ranks = {"excess": False, "p_adjusted": True}
     ranks = {"significant": False, **ranks, inputs.design.response.measure: False}
-    table = table.assign(predicts=table["p_adjusted"] <= LEVEL)
-    table = table.sort_values([*ranks, *keys], ascending=[*ranks.values(), *(True for _ in keys)])
-    return table.drop(columns="predicts").reset_index(drop=True)
+    ranks |= dict.fromkeys(keys, True)
+    return table.sort_values(list(ranks), ascending=list(ranks.values()), ignore_index=True)
 
 
 def target_rows(

@@ -31,7 +31,7 @@ LEAST_RANDOM_SETS = 19
 _LIKE_RATIO = 1.6
 _PADDING = 3
 _LEAST_SPREAD = 0.1
-_TAIL_SHARE = 0.05
+_TAIL_SHARE = 0.1
 _LEAST_TAIL_SCALE = 0.3
 _LEAST_DECOYS = 1e-3  # a fitted tail cannot be trusted without end
 
@@ -151,7 +151,7 @@ def tail_share(excess: Floats, decoys: Floats, weights: Floats) -> Floats:
     """The weighted share of `decoys` (sets x targets) that reach each excess.
 
     A large collection needs far smaller shares than the draws can show, so an exponential tail is fitted to
-    the top twentieth. It is longer than a normal one, as are the tails of small sets.
+    the top tenth. It is longer than a normal one, as are the tails of small sets.
     """
     order = np.argsort(decoys, axis=None)
     values, weights = decoys.ravel()[order], np.repeat(weights, decoys.shape[1])[order]

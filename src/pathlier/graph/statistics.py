@@ -16,7 +16,7 @@ from pathlier.graph.propagation import PathwayGraphs
 from pathlier.inference.permutations import permute
 from pathlier.parallel import slices
 
-_BLOCK_SAMPLES = 128
+_LABELLINGS_AT_ONCE = 512
 _REFITTED_ROWS = 256
 # The mean concordance of B permutations of n samples has an error near 0.7 / sqrt(B n).
 _CELLS_FOR_A_MEAN = 10_000
@@ -40,10 +40,12 @@ class Shuffled(NamedTuple):
     """Targets x labellings, the observed one first.
 
     Attributes:
-        strengths: Under every permutation.
-        concordances: Under all of them, or under enough for their mean.
+        agreements: What the permutation test compares.
+        strengths: As in `Standing`.
+        concordances: Only enough of the labellings for their mean.
     """
 
+    agreements: Floats
     strengths: Floats
     concordances: Floats
 
@@ -51,7 +53,9 @@ class Shuffled(NamedTuple):
 class NeighbourStatistic:
     """Leaves out one patient at a time, and scores her by her neighbours' residuals: `W r`.
 
-    The strength is `r'W r` as a z-score. It needs no splits, and all permutations are one matrix product.
+    It needs no splits, and all permutations are one matrix product. They compare the correlation of `W r`
+    with `r`, which finds a weak direction beside a pathway's main ones. The strength is `r'W r` as a z-score,
+    which still tells gene sets apart where all of them predict almost perfectly.
     """
 
     def __init__(self, inputs: GraphInputs, seed: int) -> None:
@@ -68,50 +72,46 @@ class NeighbourStatistic:
             for part in slices(len(self._orders), 1024):
                 permuted = nuisance.adjusted(own[self._orders[part]]).round(10)
                 self._residuals[:, target, part] = permuted.T / np.maximum(permuted.std(axis=1), 1e-300)
-        self._observed = self._labellings(slice(1))
-        self._few = self._labellings(slice(2 + _CELLS_FOR_A_MEAN // len(design)))
-        self.rows = self._residuals[0].size // 2
+        self._observed = np.ascontiguousarray(self._residuals[..., 0].T)
+        self._recentring = recentring(self._observed, np.ones(self._observed.shape, bool), self._patients)
+        self.rows = self._residuals[0].size
 
     def standing(self, graphs: PathwayGraphs) -> Standing:
         return self._standing(NeighbourGraph(graphs.edges(), self._patients))
 
     def test(self, graphs: PathwayGraphs) -> tuple[Standing, Shuffled]:
         graph = NeighbourGraph(graphs.edges(), self._patients)
-        return self._standing(graph), Shuffled(self.strengths(graph), self._concordances(graph, self._few))
+        operator, few = graph.operator(), slice(2 + _CELLS_FOR_A_MEAN // len(self._patients))
+        agreements, forms = self.agreements(operator)
+        shuffled = Shuffled(agreements, graph.z_scores(forms), self._concordances(operator, few))
+        return self._standing(graph), shuffled
 
-    def strengths(self, graph: NeighbourGraph) -> Floats:
-        """Targets x labellings, the observed one first."""
-        return graph.z_scores(graph.quadratic_forms(self._residuals))
+    def agreements(self, operator: Floats) -> Floats:
+        """2 x targets x labellings: how the scores correlate with the residuals, and their inner product."""
+        columns = self._residuals.reshape(len(operator), -1)
+        figures, least = np.empty((2, columns.shape[1])), 1e-8 * np.vdot(operator, operator) + 1e-30
+        for part in slices(columns.shape[1], _LABELLINGS_AT_ONCE):
+            scores = operator @ columns[:, part]
+            products = np.einsum("sl,sl->l", scores, columns[:, part])
+            squares = np.einsum("sl,sl->l", scores, scores).astype(np.float64)
+            figures[:, part] = products / np.sqrt(len(operator) * (squares + least)), products
+        return figures.reshape(2, *self._residuals.shape[1:])
 
     def concordances(self, graphs: PathwayGraphs) -> Floats:
         """Targets x labellings, the observed one first."""
-        graph, parts = NeighbourGraph(graphs.edges(), self._patients), slices(len(self._orders), 128)
-        return np.hstack([self._concordances(graph, self._labellings(part)) for part in parts])
+        operator = NeighbourGraph(graphs.edges(), self._patients).operator()
+        return np.hstack([self._concordances(operator, part) for part in slices(len(self._orders), 128)])
 
     def _standing(self, graph: NeighbourGraph) -> Standing:
-        labels, shifts = self._observed.values[:, 0], self._observed.recentring[:, 0]
-        scores = graph.scores(labels, shifts)
-        forms = np.vecdot(scores - shifts * graph.degrees, labels)
-        tally = Tally.of(scores, self._pairs)
-        return Standing(graph.z_scores(forms), tally.concordance, tally.influence(self._patients))
+        scores = graph.scores(self._observed, self._recentring)
+        tally, strength = Tally.of(scores, self._pairs), graph.z_scores(np.vecdot(scores, self._observed))
+        return Standing(strength, tally.concordance, tally.influence(self._patients))
 
-    def _concordances(self, graph: NeighbourGraph, labellings: _Labellings) -> Floats:
+    def _concordances(self, operator: Floats, labellings: slice) -> Floats:
+        scores = np.tensordot(self._residuals[..., labellings], operator, (0, 1))
         # Moving each score to the sample whose outcome it met lets all permutations share one list of pairs.
-        scores = graph.scores(labellings.values, labellings.recentring)
-        return Tally.of(np.take_along_axis(scores, labellings.inverse[None], axis=2), self._pairs).concordance
-
-    def _labellings(self, part: slice) -> _Labellings:
-        values = np.ascontiguousarray(self._residuals[..., part].transpose(1, 2, 0))
-        shifts = np.array([recentring(each, np.ones(each.shape, bool), self._patients) for each in values])
-        return _Labellings(values, shifts, np.argsort(self._orders[part], axis=1, kind="stable"))
-
-
-class _Labellings(NamedTuple):
-    """Targets x labellings x samples, twice, and the inverse of each labelling's permutation."""
-
-    values: Floats
-    recentring: Floats
-    inverse: Ints
+        inverse = np.argsort(self._orders[labellings], axis=1)
+        return Tally.of(np.take_along_axis(scores, inverse[None], axis=2), self._pairs).concordance
 
 
 class NeighbourGraph:
@@ -120,31 +120,26 @@ class NeighbourGraph:
     def __init__(self, edges: Floats, patients: Ints) -> None:
         has_repeats = np.bincount(patients).max() > 1
         self._edges = edges * (patients[:, None] != patients) if has_repeats else edges
-        self.degrees = self._edges @ np.ones(len(edges), edges.dtype)
+        self._patients, self._degrees = patients, self._edges @ np.ones(len(edges), edges.dtype)
 
     def scores(self, labels: Floats, recentring: Floats) -> Floats:
-        """The sum of each sample's neighbours' labels (... x samples), centred without her own."""
-        sums: Floats = (labels.reshape(-1, len(self._edges)) @ self._edges).reshape(labels.shape)
-        return sums + recentring * self.degrees
+        """Rows x samples: the sum of each sample's neighbours' labels, centred without her own."""
+        scores: Floats = labels @ self._edges + recentring * self._degrees
+        return scores
 
-    def quadratic_forms(self, labels: Floats) -> Floats:
-        """`r'W r` for labels that are samples x ..., from the upper triangle alone."""
-        columns = labels.reshape(len(labels), -1)
-        forms = np.zeros(columns.shape[1])
-        for rows in slices(len(columns), _BLOCK_SAMPLES):
-            band = self._edges[rows, rows.start :].copy()
-            band[:, : len(band)] /= 2
-            forms += 2 * np.einsum("sl,sl->l", band @ columns[rows.start :], columns[rows])
-        return forms.reshape(labels.shape[1:])
+    def operator(self) -> Floats:
+        """The matrix that gives `scores` from a column of centred labels of every sample."""
+        operator, others = self._edges.copy(), len(self._edges) - np.bincount(self._patients)[self._patients]
+        rows, columns = np.nonzero(self._patients[:, None] == self._patients)
+        operator[rows, columns] = (self._degrees / others)[rows]
+        return operator
 
-    def z_scores(self, forms: Floats) -> Floats:
-        """Quadratic forms of standardised labels, by their mean and SD under free permutations."""
-        n, degrees = len(self._edges), self.degrees.astype(np.float64)
+    def z_scores(self, products: Floats) -> Floats:
+        """Inner products of standardised labels with their scores, over their SD under free permutations."""
+        n, degrees = len(self._edges), self._degrees.astype(np.float64)
         squares, total = np.vecdot(self._edges, self._edges).sum(dtype=np.float64), degrees.sum()
         variance = 2 * (squares - 2 * degrees @ degrees / (n - 2) + total**2 / (n - 1) / (n - 2))
-        z_scores: Floats = (forms + total / (n - 1)) / (
-            np.sqrt(variance) if variance > 1e-5 * squares else np.inf
-        )
+        z_scores: Floats = products / (np.sqrt(variance) if variance > 1e-5 * squares else np.inf)
         return z_scores
 
 
@@ -169,7 +164,7 @@ class RefittedStatistic:
 
     def test(self, graphs: PathwayGraphs) -> tuple[Standing, Shuffled]:
         concordances = self.concordances(graphs)
-        return self.standing(graphs), Shuffled(_strength(concordances), concordances)
+        return self.standing(graphs), Shuffled(concordances, _strength(concordances), concordances)
 
     def concordances(self, graphs: PathwayGraphs) -> Floats:
         """Targets x labellings, the observed one first. One that no split can score gets 0.5."""
