@@ -108,7 +108,7 @@ def test_the_molecular_data_add_what_the_covariates_lack(kind):
 
 @pytest.mark.parametrize("kind", ["survival", "classes"])
 def test_learned_settings_serve_every_outcome(kind):
-    options = QUICK | {"c": "auto", "permutations": 39, "random_sets": 0, "permuted_splits": 2}
+    options = QUICK | {"c": "auto", "permutations": 39, "random_sets": 0, "permuted_splits": 4}
     best = graph_analysis(planted(80), OUTCOMES[kind](), gene_sets(2), **options).pathways.iloc[0]
     assert (best["pathway"], best["p_value"]) == ("set0", 0.025)
 
