@@ -65,7 +65,13 @@ def test_a_finding_is_listed_with_its_direction_effect_layers_and_genes():
     ],
 )
 def test_a_direction_is_told_as_its_layers_move(direction, layers, words):
-    changes = {"direction": direction, "driver_layers": layers, "significant": True, "group": ""}
+    changes = {
+        "direction": direction,
+        "driver_layers": layers,
+        "significant": True,
+        "group": "",
+        "shift": 0.1,
+    }
     study = replace(with_first_row(ragged_study(), **changes), graph=None)
     assert ranked(study).lines[0].movement == f"{words} {CASE}"
 

@@ -106,6 +106,17 @@ def test_a_map_shows_the_layer_that_holds_the_evidence():
     assert {maps.description["layers"][row] for row in maps.rows[0][:8]} == {"methylation"}
 
 
+def test_a_map_shows_every_samples_mutations_and_takes_no_wild_type_for_missing():
+    study = ragged_study()
+    shares = {name: float(name == "share_mutation") for name in study.outliers.pathways.filter(like="share_")}
+    table = study.outliers.pathways.assign(evidence="burden", driver_genes="", **shares)
+    study = altered(study, "outliers", pathways=table)
+    maps = gene_maps.gene_maps(study, pathway_rows(study)[:1])
+    first, samples = maps.rows[0][0], study.cohort.samples["sample"][maps.description["samples"]]
+    (values,) = study.patients.layers["mutation"].aligned([maps.description["genes"][first]], samples)
+    assert (maps.cells[first] % 8).tolist() == (3 + 3 * values).tolist()
+
+
 def test_maps_too_large_for_the_page_show_fewer_samples_and_say_so(monkeypatch):
     monkeypatch.setattr(gene_maps, "MOST_CELLS", 200)
     maps = gene_maps.gene_maps(planted_study(), pathway_rows(planted_study())[:1])

@@ -82,15 +82,15 @@ class EvidenceText:
         if row.direction == "mixed":
             return f"genes move both ways {phrase}"
         layers = self._driver_layers(row)
-        if layers and all(self._kinds[name] == "mutation" for name in layers):
-            return f"more often mutated {phrase}"
-        signs = {self._sign(name, row.direction) for name in layers}
+        if layers and self._kinds[layers[0]] == "mutation":
+            return f"{'less' if row.outliers['shift'] < 0 else 'more'} often mutated {phrase}"
+        signed_layers = [name for name in layers if self._sign(name, row.direction)]
         is_high = row.direction == "activation"
-        if signs == {0}:
+        if layers and not signed_layers:
             return f"more outliers {phrase}"
         # "Higher" would mislead where all that moves is, say, methylation, and it falls.
-        if signs == {-1 if is_high else 1}:
-            return f"{joined(map(layer_label, layers))} {'lower' if is_high else 'higher'} {phrase}"
+        if {self._sign(name, row.direction) for name in signed_layers} == {-1 if is_high else 1}:
+            return f"{joined(map(layer_label, signed_layers))} {'lower' if is_high else 'higher'} {phrase}"
         # The published test counts the cases' outliers, whatever the other samples have.
         if row.outliers["evidence"] == "counts":
             return f"{'high' if is_high else 'low'} outliers {phrase}"
@@ -194,7 +194,8 @@ class EvidenceText:
         shift, layers = row.outliers["shift"], self._driver_layers(row)
         if math.isnan(shift) or not layers or row.direction == "mixed":
             return ""
-        return f"Over all its genes, {layer_label(layers[0])} changes by {shift:+.2g} on average."
+        what = "the share mutated" if self._kinds[layers[0]] == "mutation" else layer_label(layers[0])
+        return f"Over all its genes, {what} changes by {shift:+.2g} on average."
 
     def _shares(self, row: PathwayRow) -> str:
         layers = self._driver_layers(row)

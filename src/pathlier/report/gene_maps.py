@@ -128,7 +128,14 @@ def _cells(
         is_measured = content.cohort.samples.set_index("sample").loc[samples, f"has_{layer}"]
         z = np.tile(np.where(is_measured, 0, np.nan), (len(genes), 1))
     else:
-        z = np.asarray(content.patients.z_scores(layer, genes, samples))
+        stored = content.patients.layers[layer]
+        values = stored.aligned(genes, samples)
+        z = (
+            _MOST_Z * values
+            if stored.kind == "mutation"
+            else content.patients.z_scores(layer, genes, samples)
+        )
+        z = np.where(np.isnan(values), np.nan, np.nan_to_num(z))  # a constant gene has values but no z
     cells: Array = np.nan_to_num(z.clip(-_MOST_Z, _MOST_Z).round() + _MOST_Z, nan=_NO_VALUE).astype(np.uint8)
     calls = outliers.calls[outliers.calls["layer"] == layer]
     rows, columns = genes.get_indexer(pd.Index(calls["gene"])), samples.get_indexer(pd.Index(calls["sample"]))
@@ -147,5 +154,8 @@ def _caption(content: ReportContent, outliers: OutlierResult, shown: int) -> str
         "This result folder keeps calls but no values."
         if content.patients is None
         else "Colours are z-scores against the reference samples.",
+        content.patients is not None
+        and "mutation" in set(content.cohort.layers["kind"])
+        and "Mutations are dark red.",
         len(outliers.facts["cases"]) < len(samples) and "Outliers are called in cases only.",
     )

@@ -77,7 +77,11 @@ def pathway_table(evidence: EvidenceText, rows: list[PathwayRow]) -> dict[str, A
         columns.append(Column("class", "Class", kind="words"))
     if (first := content.outliers or content.graph) is not None:
         prefix = "outlier_" if first is content.outliers else "graph_"
-        tests = [(prefix + key, *words) for key, words in _tests(rule_of(content, first)).items()]
+        whose = "Of the outlier analysis." if first is content.outliers else "Of graph learning."
+        tests = [
+            (prefix + key, label, f"{whose} {meaning}")
+            for key, (label, meaning) in _tests(rule_of(content, first)).items()
+        ]
         columns += [written(*each, p_text) for each in tests if each[0] in values]
     if content.graph is not None:
         name = measure_name(evidence.outcome)
