@@ -7,6 +7,7 @@ import re
 import shutil
 from dataclasses import replace
 from functools import cache
+from unicodedata import normalize
 from xml.etree import ElementTree
 
 import numpy as np
@@ -301,7 +302,9 @@ def open_patient(page, text):
 def printed_sheets(page):
     from pypdf import PdfReader
 
-    return [" ".join(sheet.extract_text().split()) for sheet in PdfReader(io.BytesIO(page.pdf())).pages]
+    # A PDF may give a letter back as its look-alike, such as a ligature.
+    texts = (normalize("NFKC", sheet.extract_text()) for sheet in PdfReader(io.BytesIO(page.pdf())).pages)
+    return [" ".join(text.split()) for text in texts]
 
 
 @pytest.mark.parametrize("sample", [PATIENT, "SIM-0007", "SIM-0040"])
