@@ -28,7 +28,7 @@ AnyFigure: TypeAlias = Figure | SubFigure
 
 PAGE_WIDTH = 7.2  # inches: a journal's two columns
 COLUMN_WIDTH = 3.6
-_MOST_VECTOR_POINTS = 1000
+_MOST_VECTOR_POINTS = 500
 _TITLE_SIZE = 9.5
 
 Arguments = ParamSpec("Arguments")

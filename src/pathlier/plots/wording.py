@@ -67,6 +67,10 @@ def measure_label(measure: str) -> str:
     return "AUC" if measure == "auc" else measure
 
 
+def score_label(direction: str) -> str:
+    return {"": "pathway score", "mixed": "two-way score"}.get(direction, f"{direction} score")
+
+
 def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
 

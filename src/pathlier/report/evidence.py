@@ -10,7 +10,7 @@ from typing import Any
 from pathlier.data.design import OutcomeFacts
 from pathlier.inference.adjustment import LEVEL
 from pathlier.plots.selection import layer_sign
-from pathlier.plots.wording import auc_text, joined, layer_label, percent
+from pathlier.plots.wording import auc_text, joined, layer_label, percent, score_label
 from pathlier.report.content import ReportContent
 from pathlier.report.pathway_rows import PathwayRow, Row, is_tested
 from pathlier.report.phrases import (
@@ -247,7 +247,7 @@ class EvidenceText:
 
 
 def score_name(row: PathwayRow) -> str:
-    return {"": "pathway score", "mixed": "two-way score"}.get(row.direction, f"{row.direction} score")
+    return score_label(row.direction)
 
 
 def _standing(found: Row, rule: Rule, beats_chance: str) -> str:

@@ -55,7 +55,7 @@ def _overviews(content: ReportContent, inputs: FigureInputs) -> Iterator[Planned
     outliers, graph = content.outliers, content.graph
     if outliers is not None or graph is not None:
         caption = (
-            "The best-ranked pathways, whether or not they are findings. Lines are 95% intervals for one "
+            "The best-ranked pathways, whether or not they are findings. Any bar is a 95% interval for one "
             "pathway at a time, and the dashed line is no effect. Effects picked as the best of many are "
             "somewhat optimistic."
         )

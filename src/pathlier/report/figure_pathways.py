@@ -12,7 +12,15 @@ import pandas as pd
 from pathlier import plots
 from pathlier.errors import InputError, listing, suggestion
 from pathlier.plots.selection import follows_paper, layer_values, rows_of
-from pathlier.plots.wording import joined, layer_label, measure_label, pathway_label, split_pathway
+from pathlier.plots.wording import (
+    joined,
+    layer_label,
+    measure_label,
+    pathway_label,
+    score_label,
+    sentence_case,
+    split_pathway,
+)
 from pathlier.report.content import ReportContent
 from pathlier.report.evidence import COUNTED_EVIDENCE
 from pathlier.report.figure_files import Planned
@@ -123,16 +131,13 @@ def _outlier_figures(
     is_scored = bool(outliers.row_scores)
     if is_scored:
         scores = outliers.sample_scores(pathway, direction, row.get("class")).set_index("sample")["score"]
-        yield _score(
-            content, inputs, scores.rename(pathway), f"{direction.capitalize()} score (SD)", standing
-        )
+        name = f"{sentence_case(score_label(direction))} (SD)"
+        yield _score(content, inputs, scores.rename(pathway), name, standing)
 
     caption, n_layers = "Each mark is an outlier call in one gene and sample.", len(outliers.facts["layers"])
     caption += " A cell is divided where several layers are hit." if n_layers > 1 else ""
     if row["evidence"] not in COUNTED_EVIDENCE and not follows_paper(outliers):
-        caption += (
-            " The pathway's evidence is a change in its genes' values, which these calls need not show."
-        )
+        caption += " The evidence is a change in the genes' values, which these calls need not show."
         if is_scored and inputs.is_whole and row["driver_layers"]:
             text = "The genes that go most with the outcome. Orange is high and purple is low."
             draw = partial(plots.pathway_map, outliers, inputs.cohort, inputs.design, **subject)
