@@ -1,14 +1,14 @@
 """The one way that hot loops are compiled."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import cast
 
 import numba
 
-Function = TypeVar("Function", bound=Callable[..., object])
 
-
-def kernel(function: Function, *, fastmath: bool | set[str] = False) -> Function:
+def kernel[Function: Callable[..., object]](
+    function: Function, *, fastmath: bool | set[str] = False
+) -> Function:
     """Compile on first use. The kernel releases the GIL, so `run_chunks` can spread it over threads."""
     options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
     try:
@@ -17,6 +17,6 @@ def kernel(function: Function, *, fastmath: bool | set[str] = False) -> Function
         return cast(Function, numba.njit(**options)(function))
 
 
-def summing_kernel(function: Function) -> Function:
+def summing_kernel[Function: Callable[..., object]](function: Function) -> Function:
     """A kernel that may reorder floating-point sums, which lets them vectorise. NaN stays meaningful."""
     return kernel(function, fastmath={"reassoc", "contract"})

@@ -1,7 +1,5 @@
 """Running chunks of work on threads or on a Dask cluster, with the same result either way."""
 
-from __future__ import annotations
-
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,7 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from contextvars import ContextVar
 from functools import cache, partial
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from pathlier.errors import InputError, PathlierError
 from pathlier.progress import listening, report_progress
@@ -20,12 +18,9 @@ if TYPE_CHECKING:
 
     from distributed import Client
 
-Jobs: TypeAlias = "int | Client | None"
+type Jobs = int | Client | None
 """A number of threads, a Dask client, or None (or -1) for every core."""
 
-Shared = TypeVar("Shared")
-Chunk = TypeVar("Chunk")
-Output = TypeVar("Output")
 
 _MAX_SENDINGS = 4
 
@@ -34,7 +29,7 @@ _inside_chunk: ContextVar[bool] = ContextVar("inside_chunk", default=False)
 
 def thread_count(jobs: Jobs) -> int:
     """How many chunks run at once on this machine. Never more than it has cores."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     if jobs is None or jobs == -1 or _is_cluster(jobs):
         return cores
     if not isinstance(jobs, Integral) or jobs < 1:
@@ -47,7 +42,7 @@ def slices(total: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
-def iter_chunks(
+def iter_chunks[Shared, Chunk, Output](
     work: Callable[[Shared, Chunk], Output],
     shared: Shared,
     chunks: Sequence[Chunk],
@@ -75,14 +70,14 @@ def iter_chunks(
             yield output
 
 
-def iter_stream(
+def iter_stream[Shared, Chunk, Output](
     work: Callable[[Shared, Chunk], Output], shared: Shared, chunks: Iterable[Chunk], threads: int
 ) -> Iterator[Output]:
     """As `iter_chunks`, for chunks that are made while others are worked on, and stay on this machine."""
     return _on_threads(work, shared, chunks, 1 if _inside_chunk.get() else threads)
 
 
-def run_chunks(
+def run_chunks[Shared, Chunk, Output](
     work: Callable[[Shared, Chunk], Output],
     shared: Shared,
     chunks: Sequence[Chunk],
@@ -139,7 +134,9 @@ def _is_cluster(jobs: object) -> bool:
     return hasattr(jobs, "scheduler_info")
 
 
-def _run_chunk(work: Callable[[Shared, Chunk], Output], shared: Shared, chunk: Chunk) -> Output:
+def _run_chunk[Shared, Chunk, Output](
+    work: Callable[[Shared, Chunk], Output], shared: Shared, chunk: Chunk
+) -> Output:
     token = _inside_chunk.set(True)
     try:
         with listening(None):
@@ -148,9 +145,7 @@ def _run_chunk(work: Callable[[Shared, Chunk], Output], shared: Shared, chunk: C
         _inside_chunk.reset(token)
 
 
-def _in_order(
-    submit: Callable[[Chunk], Any], chunks: Iterable[Chunk], width: int
-) -> Generator[Any, None, None]:
+def _in_order[Chunk](submit: Callable[[Chunk], Any], chunks: Iterable[Chunk], width: int) -> Generator[Any]:
     """The futures' results in order, with enough submitted ahead to keep `width` threads busy."""
     pending: deque[Any] = deque()
     try:
@@ -165,9 +160,9 @@ def _in_order(
             future.cancel()
 
 
-def _on_threads(
+def _on_threads[Shared, Chunk, Output](
     work: Callable[[Shared, Chunk], Output], shared: Shared, chunks: Iterable[Chunk], threads: int
-) -> Generator[Output, None, None]:
+) -> Generator[Output]:
     if threads <= 1:
         yield from (_run_chunk(work, shared, chunk) for chunk in chunks)
         return
@@ -185,15 +180,15 @@ class _Sealed:
         self.value = value
 
 
-def _run_on_worker(work: Callable[[Any, Any], Output], shared: _Sealed, chunk: _Sealed) -> Output:
+def _run_on_worker[Output](work: Callable[[Any, Any], Output], shared: _Sealed, chunk: _Sealed) -> Output:
     # Never lifted, because the worker's other threads need it too.
     _blas_controller().limit(limits=1, user_api="blas")
     return _run_chunk(work, shared.value, chunk.value)
 
 
-def _on_cluster(
+def _on_cluster[Shared, Chunk, Output](
     work: Callable[[Shared, Chunk], Output], shared: Shared, chunks: Sequence[Chunk], client: Any
-) -> Generator[Output, None, None]:
+) -> Generator[Output]:
     from distributed import KilledWorker
 
     done = 0
@@ -209,7 +204,7 @@ def _on_cluster(
                 done += 1
                 yield output
             return
-        except (CancelledError, ConnectionError):
+        except CancelledError, ConnectionError:
             continue
         except KilledWorker:  # Dask has already tried the chunk on several workers
             break

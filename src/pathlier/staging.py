@@ -89,7 +89,7 @@ class Staging:
         self.path = folder / f"unfinished-{secrets.token_hex(3)}"
         self.worth_keeping = False
 
-    def __enter__(self) -> "Staging":
+    def __enter__(self) -> Staging:
         self._made_folder = not self.folder.exists()
         self.path.mkdir(parents=True)
         return self
@@ -147,7 +147,7 @@ def _listed_files(folder: Path) -> list[tuple[str, str]]:
         return [
             (str(name), digest) for name, digest in json.loads((folder / MANIFEST).read_bytes())["sha256"]
         ]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InputError(f"{folder / MANIFEST} is damaged. Choose another folder with --out.") from None
 
 

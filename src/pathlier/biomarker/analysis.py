@@ -1,7 +1,5 @@
 """The biomarker analysis: a gene-pair test, and figures for it that no choice has seen."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

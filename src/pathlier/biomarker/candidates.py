@@ -1,11 +1,9 @@
 """The features that a search may pair, in each layer that a test may use."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, TypeAlias, TypeVar
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -21,11 +19,10 @@ from pathlier.prepare.depth import CORRECTED_KINDS, DepthCorrection
 # In doublings above ten reads: some thirty reads in most samples, or 160 in a few.
 _READ, _MARKER = 1.5, 4
 
-Item = TypeVar("Item")
 
-Platform: TypeAlias = "Iterable[str] | pd.DataFrame | Layer"
+type Platform = Iterable[str] | pd.DataFrame | Layer
 """The features that a target platform measures: their names, or a matrix that has them."""
-Genes: TypeAlias = frozenset[str] | None
+type Genes = frozenset[str] | None
 """Genes as `name_keys`. None stands for every gene."""
 
 
@@ -192,7 +189,7 @@ def _platform_features(platform: Platform) -> frozenset[str]:
     return name_keys(platform, "platform")
 
 
-def _grouped(items: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:
+def _grouped[Item](items: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:
     groups: dict[str, list[Item]] = {}
     for key, item in items:
         groups.setdefault(key, []).append(item)

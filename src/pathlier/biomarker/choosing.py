@@ -1,10 +1,7 @@
 """Which genes a test is searched in: the whole genome, the findings, the top pathway, or named pathways."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +16,7 @@ from pathlier.data import Cohort, Design, GeneSets
 from pathlier.errors import InputError
 from pathlier.progress import listening
 
-RankPathways: TypeAlias = Callable[[Design], pd.DataFrame]
+type RankPathways = Callable[[Design], pd.DataFrame]
 """Rows best first, with `pathway direction significant p_adjusted`, from that design's samples alone."""
 
 PATHWAY, SMALL = "pathway", "small"

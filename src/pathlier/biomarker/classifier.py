@@ -1,7 +1,5 @@
 """k top scoring pairs as a scikit-learn classifier."""
 
-from __future__ import annotations
-
 from typing import Any, Literal, Self
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Which samples a figure may compare: those of one stratum, scored by one test, given the covariates."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property

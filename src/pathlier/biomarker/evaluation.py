@@ -1,7 +1,5 @@
 """The sets of samples that a test is judged on, and its calls on them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What a reader must know about a test, as facts and as notes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 import pandas as pd

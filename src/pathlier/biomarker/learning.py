@@ -1,10 +1,8 @@
 """From ranks to voting rules: their pairs, how many of them, and their cut-offs."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,7 +16,7 @@ from pathlier.data.arrays import Floats, Ints
 from pathlier.inference.splits import Split, fold_splits
 from pathlier.parallel import Jobs, run_chunks, thread_count
 
-CutoffRule: TypeAlias = Literal["majority", "midpoint", "trained", "median"]
+type CutoffRule = Literal["majority", "midpoint", "trained", "median"]
 
 NEARLY = 0.02
 """A difference in AUC or concordance that is too small to matter."""
@@ -255,7 +253,7 @@ def _held_out_scores(learner: Learner, split: Split) -> Floats:
     """Targets x sizes x held-out samples, in units of each rule's spread. NaN where no pair votes."""
     fold = replace(learner, rows=learner.rows[split.train], design=learner.design.take(split.train))
     scores = np.full((len(learner.design.residuals), len(learner.sizes), len(split.test)), np.nan)
-    found = fold.search()  # not the cached one, whose lock in Python 3.11 would queue the threads
+    found = fold.search()
     votes = [fold.votes(each.pairs, learner.rows[split.test]) for each in found]
     for size, k in enumerate(learner.sizes):
         for target, rule in enumerate(fold.rules_of(k, found)):

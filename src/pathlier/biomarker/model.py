@@ -1,10 +1,8 @@
 """A trained gene-pair test. Calling samples loads no compiler and no statistics library."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +16,7 @@ from pathlier.data.arrays import Floats
 from pathlier.data.outcomes.base import Columns
 from pathlier.staging import user_path
 
-NewSamples: TypeAlias = "pd.DataFrame | pd.Series | Layer | Cohort | str | PathLike[str]"
+type NewSamples = pd.DataFrame | pd.Series | Layer | Cohort | str | PathLike[str]
 
 _PREDICTED = [
     "sample",

@@ -1,10 +1,8 @@
 """model.json: its schema, and reading and writing it. Every later release must still read each version."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
@@ -145,7 +143,7 @@ class ClassModel(_Description):
         return self.classes
 
 
-ModelFile: TypeAlias = ScoreModel | ClassModel
+type ModelFile = ScoreModel | ClassModel
 
 
 def model_type(kind: object) -> type[ModelFile]:

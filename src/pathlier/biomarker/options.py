@@ -1,7 +1,7 @@
 """The options of a gene-pair test and of its validation."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator, model_validator
 
@@ -10,8 +10,8 @@ from pathlier.data import Options
 MAX_PAIRS = 500
 AUTO_SIZES = (1, 3, 5, 9, 15, 25, 51, 101)
 
-Ties: TypeAlias = Literal["half", "published"]
-Cutoff: TypeAlias = Literal["auto", "majority", "trained"]
+type Ties = Literal["half", "published"]
+type Cutoff = Literal["auto", "majority", "trained"]
 
 
 class RuleOptions(Options):

@@ -1,7 +1,5 @@
 """The figures of a set of calls, with intervals that count patients."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

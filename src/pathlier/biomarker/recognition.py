@@ -3,10 +3,7 @@
 Ranks alone cannot tell that a file holds another layer, or samples that the test has seen.
 """
 
-from __future__ import annotations
-
 import hashlib
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,8 +14,6 @@ from pathlier.data.arrays import Bools, Floats
 from pathlier.data.layer import kind_of, name_key
 from pathlier.errors import InputError, listing
 from pathlier.io.barcodes import parse_barcode
-
-Table = TypeVar("Table", pd.Series, pd.DataFrame)
 
 _LANDMARKS = 240
 _BLOCK = 20
@@ -70,7 +65,7 @@ def new_patients(samples: pd.Index, given: pd.Series | None) -> pd.Series:
     )
 
 
-def by_sample(values: Table, what: str) -> Table:
+def by_sample[Table: (pd.Series, pd.DataFrame)](values: Table, what: str) -> Table:
     """Indexed by the `name_key` of each sample's ID."""
     keyed = values.set_axis([name_key(sample) for sample in values.index])
     if keyed.index.has_duplicates:

@@ -1,7 +1,5 @@
 """From fitted rules to a test that can be saved."""
 
-from __future__ import annotations
-
 import math
 from functools import cache
 from importlib.metadata import version

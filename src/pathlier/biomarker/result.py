@@ -1,7 +1,5 @@
 """What the biomarker analysis returns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 

@@ -4,8 +4,6 @@ A pair's score is its mean vote where the residuals are positive less that where
 sample weighing as much as its residual. For two groups that is the difference between cases and controls.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,10 +1,7 @@
 """The tables of a `BiomarkerResult`, which describes them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +13,7 @@ from pathlier.biomarker.performance import performance_table, roc_within_folds
 from pathlier.biomarker.result import EMPTY_TABLES
 from pathlier.biomarker.validation import MAIN, Validated, measured
 
-BySet: TypeAlias = Mapping[SampleSet, pd.DataFrame]
+type BySet = Mapping[SampleSet, pd.DataFrame]
 
 _PAIRS_WITH_VALUES = 25
 

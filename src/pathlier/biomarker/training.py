@@ -1,7 +1,5 @@
 """Fitting rules to any subset of a cohort's samples, in the layer that serves best."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import NamedTuple
 

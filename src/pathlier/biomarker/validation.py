@@ -1,9 +1,7 @@
 """Making a test on all the training patients, making it again in each fold, and calibrating it on those."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,7 +32,7 @@ from pathlier.memory import require_memory
 from pathlier.parallel import Jobs
 from pathlier.progress import report_progress
 
-Choose: TypeAlias = Callable[[Design], Mapping[str, LayerRules | None]]
+type Choose = Callable[[Design], Mapping[str, LayerRules | None]]
 """Every choice behind some tests, by name, from a design's samples alone. The one to use is called `MAIN`."""
 
 MAIN = "main"

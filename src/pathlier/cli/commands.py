@@ -1,7 +1,5 @@
 """What each command calls. Imports wait until a command needs them, so that the quick ones start quickly."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

@@ -5,8 +5,8 @@ A flag's `dest` is its key in `study.toml`, with dots between nested tables.
 
 from argparse import Action, ArgumentError, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator, Mapping
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from types import NoneType
+from typing import Annotated, Any, Literal, TypeAliasType, Union, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -82,9 +82,11 @@ def _behaviour(field: FieldInfo) -> dict[str, Any]:
 
 def _forms(annotation: Any) -> Iterator[Any]:
     """The types that an annotation allows, but for None."""
-    if get_origin(annotation) is Annotated:
+    if isinstance(annotation, TypeAliasType):
+        yield from _forms(annotation.__value__)
+    elif get_origin(annotation) is Annotated:
         yield from _forms(get_args(annotation)[0])
-    elif get_origin(annotation) in (Union, UnionType):
+    elif get_origin(annotation) is Union:
         yield from (form for member in get_args(annotation) for form in _forms(member))
     elif annotation is not NoneType:
         yield annotation

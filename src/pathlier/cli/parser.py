@@ -1,7 +1,5 @@
 """The commands. A command's flags are made only when it is used, so that the others cost no imports."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Callable
 from functools import partial

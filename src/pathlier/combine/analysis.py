@@ -1,7 +1,5 @@
 """Pathways whose effects agree across cohorts, from each cohort's summary statistics."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Reducing a cohort to the summary statistics that a combined analysis needs."""
 
-from __future__ import annotations
-
 from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 

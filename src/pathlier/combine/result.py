@@ -1,7 +1,5 @@
 """What one cohort gives to a combined analysis, and what combining and replication return."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import TypedDict
 

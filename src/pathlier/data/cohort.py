@@ -1,19 +1,17 @@
 """A cohort: molecular layers and the table that describes their samples."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from pathlier.data.layer import Layer
 from pathlier.errors import InputError, listing, suggestion
 
-Action: TypeAlias = Literal["read", "matched", "converted", "dropped", "warning"]
-Axis: TypeAlias = Literal["samples", "features", ""]
+type Action = Literal["read", "matched", "converted", "dropped", "warning"]
+type Axis = Literal["samples", "features", ""]
 
 
 class LogEntry(NamedTuple):

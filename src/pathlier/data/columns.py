@@ -1,7 +1,5 @@
 """The columns of a sample table, as labels or as numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

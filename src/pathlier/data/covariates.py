@@ -1,7 +1,5 @@
 """Covariates: columns of the sample table as the numbers that a regression takes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np

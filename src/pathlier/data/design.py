@@ -1,7 +1,5 @@
 """An outcome applied to a cohort: the samples, values, patients and strata that every analysis uses."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property

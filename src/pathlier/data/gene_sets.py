@@ -1,10 +1,8 @@
 """Named sets of genes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import TYPE_CHECKING, TypeAlias, get_args
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 import pandas as pd
@@ -17,9 +15,9 @@ from pathlier.errors import InputError, listing
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-GeneSetsLike: TypeAlias = Mapping[str, Iterable[str]]
+type GeneSetsLike = Mapping[str, Iterable[str]]
 
-SHIPPED = get_args(Shipped)
+SHIPPED = get_args(Shipped.__value__)
 MIN_SET_SIZE = 5
 
 

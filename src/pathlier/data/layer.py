@@ -1,7 +1,5 @@
 """One molecular layer: a matrix of features by samples."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

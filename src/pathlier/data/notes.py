@@ -1,10 +1,8 @@
 """What a reader of a result must know."""
 
-from __future__ import annotations
+from typing import Any, Literal, Self
 
-from typing import Any, Literal, Self, TypeAlias
-
-Severity: TypeAlias = Literal["info", "warning", "blocking"]
+type Severity = Literal["info", "warning", "blocking"]
 """A warning changes how the result should be read. A blocking note says that nothing could be found."""
 
 

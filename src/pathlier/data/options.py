@@ -1,14 +1,14 @@
 """The base of every analysis's options. A preset is a bundle of ordinary options."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from pathlier.errors import InputError, suggestion
 
-Preset: TypeAlias = Literal["default", "paper"]
-Shipped: TypeAlias = Literal["hallmark", "reactome"]
+type Preset = Literal["default", "paper"]
+type Shipped = Literal["hallmark", "reactome"]
 
 
 class Options(BaseModel):

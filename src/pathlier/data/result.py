@@ -1,7 +1,5 @@
 """What every analysis returns, in a form that a result folder can hold whole."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from html import escape

@@ -1,7 +1,5 @@
 """Building a design: which samples and layers have the outcome, and why the others are left out."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import replace
 from functools import reduce

@@ -1,7 +1,5 @@
 """A layer aligned to a design."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,6 +1,6 @@
 """Simulated outcomes that follow the planted effects, and nothing else in the layers."""
 
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -8,9 +8,9 @@ from pathlier.data import Classes, Continuous, Contrast, Outcome, Survival
 from pathlier.data.arrays import Array, Bools
 from pathlier.errors import InputError, suggestion
 
-OutcomeKind: TypeAlias = Literal["two_groups", "survival", "classes", "continuous"]
+type OutcomeKind = Literal["two_groups", "survival", "classes", "continuous"]
 
-OUTCOME_KINDS = get_args(OutcomeKind)
+OUTCOME_KINDS = get_args(OutcomeKind.__value__)
 
 _MEDIAN_MONTHS = 80
 _FOLLOW_UP_MONTHS = (36, 120)

@@ -1,7 +1,5 @@
 """Which pathways predict the outcome, and whether combining layers helps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Number

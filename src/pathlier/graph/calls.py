@@ -1,7 +1,5 @@
 """Calling each patient a case or a control. This alone needs two groups."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pathlier.data.arrays import Bools, Floats

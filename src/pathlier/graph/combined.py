@@ -5,8 +5,6 @@ pathways. The other is a ridge over all their genes, which finds one that is spr
 from a split's training patients, and none that a training patient's score gets has used her own outcome.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The clinician's question: what do the molecular data add to the covariates?"""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pathlier.data.arrays import Array, Floats

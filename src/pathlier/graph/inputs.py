@@ -1,10 +1,7 @@
 """Everything that the work on each pathway shares."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -19,10 +16,8 @@ from pathlier.graph.propagation import PathwayGraphs, candidate_settings
 from pathlier.graph.splitting import Splitting
 from pathlier.parallel import slices
 
-Members: TypeAlias = tuple[Ints, ...]
+type Members = tuple[Ints, ...]
 """A gene set as its rows in each layer. A layer that is left out has none."""
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -74,7 +69,7 @@ class GraphInputs:
         profiles = [layer.profiles(rows) for layer, rows in zip(self.layers, members, strict=True)]
         return PathwayGraphs(profiles, self.options)
 
-    def batches(self, items: Sequence[Item], rows: int) -> list[Sequence[Item]]:
+    def batches[Item](self, items: Sequence[Item], rows: int) -> list[Sequence[Item]]:
         """Chunks of about a tenth of a second, where each item's graphs spread this many rows of labels."""
         n, options = len(self.design), self.options
         settings = len(candidate_settings(tuple(range(len(self.layers))), options))

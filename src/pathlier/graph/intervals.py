@@ -1,7 +1,5 @@
 """Limits for a mean over splits. The splits are the last axis, with NaN for one that was not scored."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The labels that spread over a graph in each split, and how well the scores order the test patients."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The graph of patients in one layer of one pathway."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pathlier.compiled import summing_kernel

@@ -1,7 +1,5 @@
 """What a reader of the graph tables must know, as facts and as notes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 import numpy as np

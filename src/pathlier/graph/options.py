@@ -1,14 +1,14 @@
 """The options of graph learning."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from pathlier.data import Options
 
-Similarity: TypeAlias = Literal["cosine", "pearson", "spearman", "gaussian"]
-Weight: TypeAlias = Annotated[float, Field(ge=0.001, le=1000)]
+type Similarity = Literal["cosine", "pearson", "spearman", "gaussian"]
+type Weight = Annotated[float, Field(ge=0.001, le=1000)]
 
 
 class GraphOptions(Options):

@@ -1,7 +1,5 @@
 """What the figures of one pathway show: its patients' scores, its network, its ROC curves and its nulls."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

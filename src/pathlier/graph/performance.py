@@ -1,7 +1,5 @@
 """One pass over the pathways: how well each predicts, its permutation test, and its vote."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Whether a pathway predicts at all: its p-values from permutations of the outcome."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A layer's values over one pathway, ready to compare patients by."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

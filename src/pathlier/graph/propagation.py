@@ -1,7 +1,5 @@
 """Spreading labels over a pathway's graphs: f = (I + sum(a_k L_k))^-1 y, with any choice of settings."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product

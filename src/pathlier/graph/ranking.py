@@ -1,7 +1,5 @@
 """The table of pathways: their figures side by side, both rules of significance, and their order."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np

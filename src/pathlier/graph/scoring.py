@@ -1,7 +1,5 @@
 """From a model's scores on each split to the columns that say how well it predicts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

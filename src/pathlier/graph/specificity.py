@@ -4,8 +4,6 @@ Every random set copies some pathway's size and layer coverage, and serves all p
 left of the difference in size is taken out by regression. Together they stand for decoy collections.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -83,7 +81,7 @@ class RandomPool:
     ) -> None:
         sets = [inputs.members(genes) for genes in np.split(membership.indices, membership.indptr[1:-1])]
         # Pathways of one kind have the same size in every layer.
-        counted = [list(map(GraphLayer.size, inputs.layers, members)) for members in sets]
+        counted = [list(map(GraphLayer.size, inputs.layers, members, strict=False)) for members in sets]
         sizes, first, kinds = np.unique(counted, axis=0, return_index=True, return_inverse=True)
         self._kinds, self._places = kinds.ravel(), np.where(sizes > 0, np.log(sizes + _PADDING), -1.0)
         self._copied, self._is_large_enough = _share_out(self._places, count), count >= LEAST_RANDOM_SETS

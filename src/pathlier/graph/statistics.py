@@ -1,10 +1,8 @@
 """How closely a pathway's graphs follow the outcome: the statistic that permutations and random sets test."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit
@@ -172,7 +170,7 @@ class RefittedStatistic:
         return np.nan_to_num(np.hstack(means), nan=0.5).reshape(self._shape)
 
 
-Statistic: TypeAlias = NeighbourStatistic | RefittedStatistic
+type Statistic = NeighbourStatistic | RefittedStatistic
 
 
 def statistic_of(inputs: GraphInputs, seed: int) -> Statistic:

@@ -1,7 +1,5 @@
 """How often a score puts two comparable samples in the right order. For two groups, this is the AUC."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -6,12 +6,10 @@ stratum and layer. Patients whose specimens have the same footprints form a bloc
 so do one patient's specimens with the same footprint. Every layer and stratum thus keeps its outcomes.
 """
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,7 +21,7 @@ from pathlier.inference.seeds import stream
 
 _LEAST_BLOCK = 6
 
-Footprint: TypeAlias = tuple[tuple[int, int], ...]
+type Footprint = tuple[tuple[int, int], ...]
 """The stratum and the layer of each of a specimen's measurements, sorted."""
 
 
@@ -33,7 +31,7 @@ class _Specimen(NamedTuple):
     samples: list[int]
 
 
-_Blocks: TypeAlias = dict[tuple[Footprint, ...], list[list[_Specimen]]]
+type _Blocks = dict[tuple[Footprint, ...], list[list[_Specimen]]]
 
 
 def permute(design: Design, count: int, seed: int, batch: int = 0) -> Ints:

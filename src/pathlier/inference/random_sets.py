@@ -1,7 +1,5 @@
 """Random gene sets matched on size and on which layers measure their genes."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Train and test splits that keep a patient's samples together and the classes in proportion."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -58,7 +58,7 @@ class Barcode(NamedTuple):
     def sample_type(self) -> str | None:
         return _SAMPLE_TYPES.get(self.type_code, f"type {self.type_code}") if self.code else None
 
-    def shared_parts(self, other: "Barcode") -> int:
+    def shared_parts(self, other: Barcode) -> int:
         """How far two barcodes of one sample agree: on the vial, then the portion, and so on."""
         pairs = zip(self.part.split("-"), other.part.split("-"), strict=False)
         return len(list(takewhile(lambda pair: pair[0] == pair[1] != "", pairs)))

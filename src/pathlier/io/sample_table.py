@@ -1,7 +1,5 @@
 """One sample table: reading it, and finding the column that has its IDs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Outlier gene set analysis (Ochs et al. 2014): pathways that are hit, in whichever gene."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np

@@ -5,8 +5,6 @@ of paired patients) and what the covariates explain. Their product is then a par
 permuting the residuals is Freedman and Lane's test.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Self
 

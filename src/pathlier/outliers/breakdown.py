@@ -1,7 +1,5 @@
 """What each row is made of: a score for every sample, and the parts of its layers and genes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

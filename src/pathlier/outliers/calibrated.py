@@ -1,7 +1,5 @@
 """The permutation test of every statistic, direction, target and set, at one family-wise error rate."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The three callers of Ochs et al. side by side (Figures 5, 6 and 9)."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import replace
 from typing import Any

@@ -5,9 +5,7 @@ of it. So each permutation only goes inwards from the extreme until it has passe
 hundreds of them do that together, in vector registers.
 """
 
-from __future__ import annotations
-
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,7 +36,7 @@ class _Labellings(NamedTuple):
         )
 
 
-_Shared: TypeAlias = tuple[Measurements, OutlierOptions, list[_Labellings]]
+type _Shared = tuple[Measurements, OutlierOptions, list[_Labellings]]
 
 
 def permuted_counts(data: Measurements, options: OutlierOptions, is_case: Bools, jobs: Jobs) -> Ints:

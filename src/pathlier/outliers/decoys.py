@@ -4,8 +4,6 @@ A decoy collection is the real one with the gene names shuffled. Every statistic
 close to one, so a decoy needs only the genes' observed terms.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self

@@ -1,7 +1,5 @@
 """What lies behind a row's p-value: how large an effect, and which genes, layers and samples."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Each gene's association with the outcome in one layer, as a moderated t."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Self
 

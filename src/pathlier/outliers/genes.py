@@ -1,7 +1,5 @@
 """The table of genes: their calls, their effects and their own tests."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How many samples have an outlier call in each set."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.sparse import csr_array
 

@@ -1,7 +1,5 @@
 """The outlier calls of a cohort against its reference, and their counts (equations 7 and 8)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Cytobands whose copy number follows the outcome."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

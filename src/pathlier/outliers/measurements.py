@@ -1,7 +1,5 @@
 """The part of a cohort that outlier analysis reads, with each layer's scale settled and applied."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property

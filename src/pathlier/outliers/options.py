@@ -1,13 +1,13 @@
 """The options of outlier analysis."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeFloat
 
 from pathlier.data import Options
 
-Rule: TypeAlias = Literal["calibrated", "bonferroni"]
+type Rule = Literal["calibrated", "bonferroni"]
 
 
 class OutlierOptions(Options):

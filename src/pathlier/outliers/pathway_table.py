@@ -1,7 +1,5 @@
 """The table of pathways: every tested row judged and described, then the sets that could not be tested."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The gene sets, matched to the measured genes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """All that the pathway test takes from the layers, computed once."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self

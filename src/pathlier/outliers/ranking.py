@@ -1,7 +1,5 @@
 """Judging each row against permutations and decoys, and putting the rows in order."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Self
 

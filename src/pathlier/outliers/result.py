@@ -1,7 +1,5 @@
 """What the outlier analyses return. Every method works from the tables alone, so also after reloading."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict

@@ -11,8 +11,6 @@ No one statistic has power against every kind of change:
 The last three are computed in each layer, standardised, and then joined over the layers.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """How much the published analysis depends on its offsets (equation 11 and Figure 7 of Ochs et al.)."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """How the reference samples fare when they are judged on the same layers and genes as a patient."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Which drugs suit a call: those that would push the gene back."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass

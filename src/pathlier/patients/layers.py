@@ -1,7 +1,5 @@
 """One layer as a result folder keeps it: its values, and the reference that was fitted on them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self

@@ -1,7 +1,5 @@
 """Reading one new sample as the cohort was read, and refusing it where it was measured otherwise."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """One sample beside the reference: her calls, and where her pathways lie."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What a result folder keeps, so that any sample can be looked at without the input files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property

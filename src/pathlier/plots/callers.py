@@ -1,7 +1,5 @@
 """How much the results depend on the caller and on the offsets (Ochs et al., Figures 6 and 7)."""
 
-from __future__ import annotations
-
 from itertools import product
 from typing import TYPE_CHECKING, Literal
 

@@ -1,7 +1,5 @@
 """The gene-pair test's calls against what really happened."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

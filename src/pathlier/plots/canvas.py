@@ -3,12 +3,10 @@
 Margins are computed from the labels' widths, which is several times faster than matplotlib's layout engines.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import wraps
 from io import BytesIO
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -24,15 +22,12 @@ from pathlier.plots.keys import LEGEND_WIDTH, Key, legend_height, legend_options
 from pathlier.plots.palette import FAINT, INK, MUTED
 from pathlier.plots.text import FONTS, SMALL, TEXT_SIZE, fit, text_width, wrap
 
-AnyFigure: TypeAlias = Figure | SubFigure
+type AnyFigure = Figure | SubFigure
 
 PAGE_WIDTH = 7.2  # inches: a journal's two columns
 COLUMN_WIDTH = 3.6
 _MOST_VECTOR_POINTS = 500
 _TITLE_SIZE = 9.5
-
-Arguments = ParamSpec("Arguments")
-Drawn = TypeVar("Drawn", bound=Artist)
 
 
 _STYLE: dict[Any, Any] = {
@@ -69,7 +64,7 @@ class StyledFigure(Figure):
         return picture.getvalue()
 
 
-def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
+def styled[**Arguments, Drawn: Artist](draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
     """Draw in the house style, which ends with the call."""
 
     @wraps(draw)

@@ -1,7 +1,5 @@
 """Grids of coloured cells."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes

@@ -1,7 +1,5 @@
 """The genes that carry a pathway's evidence, in the layers where it lies."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Effects with their intervals, one to a row."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

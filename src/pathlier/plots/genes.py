@@ -1,7 +1,5 @@
 """One gene's values, by outcome, with the outliers marked (Ochs et al., Figures 4 and 5)."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

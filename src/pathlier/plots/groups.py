@@ -1,7 +1,5 @@
 """An outcome of any kind as a few coloured groups of samples, which is how figures show it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 

@@ -1,9 +1,7 @@
 """Legends and colour bars."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -16,7 +14,7 @@ from pathlier.plots.groups import Groups
 from pathlier.plots.palette import MUTED
 from pathlier.plots.text import SMALL, fit, text_width
 
-Key: TypeAlias = tuple[Artist, str]
+type Key = tuple[Artist, str]
 """A legend entry."""
 
 LEGEND_WIDTH = 5.8

@@ -1,7 +1,5 @@
 """Which gene is hit in which patient, and in which layers (Ochs et al., Figures 8 and 9)."""
 
-from __future__ import annotations
-
 from itertools import combinations
 from typing import Any
 

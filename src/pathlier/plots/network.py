@@ -1,9 +1,7 @@
 """The network of test patients (Dellinger et al., Figure 1)."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +18,7 @@ from pathlier.plots.wording import counted, pathway_label
 if TYPE_CHECKING:
     from pathlier.graph.result import GraphResult
 
-_Nodes: TypeAlias = tuple[Ints, str, str]
+type _Nodes = tuple[Ints, str, str]
 """Samples, and their colour and marker."""
 
 _WRONG, _ALL_RIGHT, _RESCUED = "#ffffff", "#a3abb5", INK

@@ -1,7 +1,5 @@
 """A pathway's statistic against its permutation distribution."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes

@@ -1,7 +1,5 @@
 """The best pathways' effects: as a forest plot, and by class."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

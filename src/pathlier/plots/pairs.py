@@ -1,7 +1,5 @@
 """The biomarker's pairs as scatter plots (Ochs et al., Figure 3)."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from colorsys import hls_to_rgb
 from itertools import cycle
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from pathlier.errors import InputError, suggestion
 
-Colours: TypeAlias = Literal["safe", "paper"]
+type Colours = Literal["safe", "paper"]
 
 INK = "#1c2530"
 MUTED = "#5b6673"

@@ -1,7 +1,5 @@
 """How well pathways and the biomarker predict: ROC curves (Dellinger et al., Figure 2) and gains."""
 
-from __future__ import annotations
-
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The samples by outcome and stratum, placed so that a batch shows."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes

@@ -1,7 +1,5 @@
 """A score of each sample against the outcome, drawn as suits the outcome's kind."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes

@@ -1,7 +1,5 @@
 """Kaplan-Meier curves, with the numbers at risk below them."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,6 +1,6 @@
 """Several rows into one: a gene's probes, a gene's repeated rows, a sample's replicates."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from pathlier.data.arrays import Floats, Ints
 from pathlier.parallel import slices
 
-Rule: TypeAlias = Literal["variance", "mean", "average"]
+type Rule = Literal["variance", "mean", "average"]
 
 _BLOCK_VALUES = 1_000_000
 

@@ -1,7 +1,5 @@
 """Taking sequencing depth or array brightness out of log2 expression and protein values."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

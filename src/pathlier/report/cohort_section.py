@@ -1,7 +1,5 @@
 """The report's account of the cohort: who was analysed, what was left out, and what was corrected."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from pathlier.errors import listing

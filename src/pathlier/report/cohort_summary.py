@@ -1,7 +1,5 @@
 """The little of a cohort that a report needs, so that it can be redrawn without the input files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any

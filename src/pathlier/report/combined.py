@@ -1,7 +1,5 @@
 """The report of studies combined across cohorts."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from functools import partial
 from pathlib import Path

@@ -1,7 +1,5 @@
 """All that a report is drawn from."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 

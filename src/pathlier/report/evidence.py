@@ -1,7 +1,5 @@
 """One pathway's evidence in plain words."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property

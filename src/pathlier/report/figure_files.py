@@ -1,7 +1,5 @@
 """Drawing a report's figures, and saving each as SVG and PNG."""
 
-from __future__ import annotations
-
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Iterable

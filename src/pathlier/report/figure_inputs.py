@@ -1,7 +1,5 @@
 """The cohort and its design as figures take them, made again from what a study keeps."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Which figures a report has, and their captions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """The figures of one pathway: the best for the report, and any other on request."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """The first screen: one ranked list, an answer to each question, and what a reader must not overlook."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Callable

@@ -3,8 +3,6 @@
 A cell is a byte: its z-score rounded to -3..3, plus 3; or 7 where it has no value. An outlier call adds 8.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np

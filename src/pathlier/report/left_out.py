@@ -1,7 +1,5 @@
 """Every sample and feature that a study did not use, with its reason."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The methods section of a manuscript, written from what the run did."""
 
-from __future__ import annotations
-
 from pathlib import PurePath
 from typing import Any, NamedTuple
 

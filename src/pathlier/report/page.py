@@ -1,7 +1,5 @@
 """Putting a study's report together."""
 
-from __future__ import annotations
-
 import os
 from contextlib import nullcontext
 from pathlib import Path

@@ -3,8 +3,6 @@
 A table is `values`, a list for each column of its download, and `columns`, those that the page shows.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple

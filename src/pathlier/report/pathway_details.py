@@ -1,7 +1,5 @@
 """All that the page needs to list every pathway and to open any of them."""
 
-from __future__ import annotations
-
 import json
 from typing import NamedTuple
 

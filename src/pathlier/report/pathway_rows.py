@@ -1,12 +1,10 @@
 """The pathways of the outlier and graph analyses, joined and ranked as one list."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -16,7 +14,7 @@ from pathlier.report.content import ReportContent
 if TYPE_CHECKING:
     from pathlier.outliers.result import OutlierResult
 
-Row: TypeAlias = Mapping[Hashable, Any]
+type Row = Mapping[Hashable, Any]
 
 
 @dataclass(eq=False)

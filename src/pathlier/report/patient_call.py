@@ -1,7 +1,5 @@
 """The gene-pair test's call for one patient, and how far it can be trusted."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 

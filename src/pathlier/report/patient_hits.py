@@ -1,7 +1,5 @@
 """A patient's calls gene by gene, and those that lead her first sheet."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple

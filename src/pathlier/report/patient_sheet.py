@@ -1,7 +1,5 @@
 """What one patient's sheets say, ready for templates/sheet.html. Nothing here names another patient."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple

@@ -1,7 +1,5 @@
 """The report's patient view: each sample's first sheet, and as many of her calls as fit."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any

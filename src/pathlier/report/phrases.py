@@ -1,10 +1,8 @@
 """Small pieces of sentences that the whole report shares."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 from pathlier.data import Result
 from pathlier.data.design import OutcomeFacts
@@ -13,7 +11,7 @@ from pathlier.plots.selection import follows_paper
 from pathlier.plots.wording import auc_span, auc_text, p_text
 from pathlier.report.content import ReportContent
 
-Rule: TypeAlias = Literal["decoys", "paper", "version_1"]
+type Rule = Literal["decoys", "paper", "version_1"]
 """What `significant` means. In a folder of version 1, `p_specific` stood where `q_specific` does now."""
 
 

@@ -1,7 +1,5 @@
 """The call that repeats a study which was not run from the command line."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from pathlier.data import Outcome

@@ -1,7 +1,5 @@
 """Each pathway's score in each sample, and the outcome, packed for assets/score_plot.js."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Writing a page: one file that opens offline, with its style, scripts, data and figures inside."""
 
-from __future__ import annotations
-
 import json
 import zlib
 from base64 import b64encode

@@ -1,9 +1,7 @@
 """Outlier calls and z-scores against the samples that count as normal (equations 1-6 of Ochs et al.)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 import numpy as np
 
@@ -11,7 +9,7 @@ from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.data.outcomes.base import MIN_CLASS_SIZE
 from pathlier.scores.scale import LayerScale
 
-Caller: TypeAlias = Literal["rank", "fence"]
+type Caller = Literal["rank", "fence"]
 
 _NORMAL_IQR = 1.349
 

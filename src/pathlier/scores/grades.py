@@ -1,7 +1,5 @@
 """Where a value lies in its cohort, whatever the outcome: as a capped z-score, and as a graded outlier."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Self
 

@@ -5,8 +5,6 @@ a programme that runs through half of a set. What lies beyond the cap counts aga
 finds a private hit. The outlier test's shift has no such weights, since its decoys could not share them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self

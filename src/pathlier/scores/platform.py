@@ -1,7 +1,5 @@
 """Whether a new sample was measured like a cohort. If not, most of its genes would pass for outliers."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Self
 

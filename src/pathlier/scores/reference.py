@@ -1,7 +1,5 @@
 """All that is fitted on a layer, frozen, so that a sample gets the same answer alone as in any batch."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self

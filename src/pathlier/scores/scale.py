@@ -1,9 +1,7 @@
 """How a layer's values are read: their unit, the least change that matters, and which way is activation."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +11,7 @@ from pathlier.data.arrays import Bools, Floats
 from pathlier.prepare.copy_number import copies_gained, copy_number_unit
 from pathlier.prepare.depth import CORRECTED_KINDS, DepthCorrection
 
-Pointing: TypeAlias = Literal["up", "down", "either"]
+type Pointing = Literal["up", "down", "either"]
 
 _OFFSETS = {"expression": 1.0, "methylation": 0.1, "copy_number": 0.5, "protein": 0.5, "mutation": 0.0}
 _POINTING: dict[str, Pointing] = {"methylation": "down", "mutation": "either"}

@@ -1,7 +1,5 @@
 """Pathway scores as a scikit-learn transformer."""
 
-from __future__ import annotations
-
 import warnings
 from typing import Any, Literal, Self
 

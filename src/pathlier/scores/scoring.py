@@ -1,7 +1,5 @@
 """Pathway scores for every sample of a cohort."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self

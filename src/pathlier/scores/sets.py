@@ -4,8 +4,6 @@
 the set, whichever genes they fall in.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 

@@ -1,12 +1,10 @@
 """Studies of several cohorts, combined from their summary statistics."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 from pathlier.combine.analysis import combine_evidence
 from pathlier.combine.correspondence import require_correspondence
@@ -18,7 +16,7 @@ from pathlier.study.folder import RECORD, REPORT, load_result
 from pathlier.study.result_files import SUMMARY, write_result
 from pathlier.study.results import Study
 
-Source: TypeAlias = Study | str | os.PathLike[str]
+type Source = Study | str | os.PathLike[str]
 
 _TAKEN_NAMES = ("low", "high")  # effect_<cohort> would be another column's name
 

@@ -1,7 +1,5 @@
 """Running the study's pathway analyses again in its external cohorts, on its findings alone."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial

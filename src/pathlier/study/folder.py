@@ -1,7 +1,5 @@
 """Reading a result folder, and checking that new results may go into one."""
 
-from __future__ import annotations
-
 import json
 import os
 import zlib
@@ -94,7 +92,7 @@ def read_record(folder: Path) -> dict[str, Any]:
     try:
         run: dict[str, Any] = json.loads((folder / RECORD).read_bytes())
         version = run["format_version"]
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         raise InputError(f"{folder / RECORD} is damaged. Run the study again.") from None
     if version not in range(1, FORMAT_VERSION + 1):
         raise InputError(

@@ -3,8 +3,6 @@
 A method's modules load when its record is first used, so that `--help` needs only the options.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial

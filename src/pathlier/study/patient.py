@@ -1,7 +1,5 @@
 """One patient of a study, or a new one beside it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, fields

@@ -1,7 +1,5 @@
 """The analyses of one study, checked before any of them runs."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

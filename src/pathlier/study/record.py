@@ -1,7 +1,5 @@
 """The contents of run.json: what is needed to repeat a study and to tell that it is the same one."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import platform

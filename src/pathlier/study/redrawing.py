@@ -1,7 +1,5 @@
 """Drawing a saved result folder's report, or any pathway's figures, again."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A finished study."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields

@@ -1,7 +1,5 @@
 """Running the analyses together."""
 
-from __future__ import annotations
-
 import logging
 import time
 import warnings

@@ -1,11 +1,9 @@
 """A study's settings, from a `study.toml`, from flags, or from both."""
 
-from __future__ import annotations
-
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, TypeAlias, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import BeforeValidator, Field, ValidationError
 
@@ -25,13 +23,13 @@ def _listed(given: object) -> object:
 
 
 def _shipped_name(given: object) -> object:
-    return given.lower() if isinstance(given, str) and given.lower() in get_args(Shipped) else given
+    return given.lower() if isinstance(given, str) and given.lower() in get_args(Shipped.__value__) else given
 
 
-Values: TypeAlias = Annotated[tuple[str | bool | int | float, ...], BeforeValidator(_listed)]
-Paths: TypeAlias = Annotated[tuple[Path, ...], BeforeValidator(_listed)]
-Collection: TypeAlias = Annotated[Shipped | Path, BeforeValidator(_shipped_name)]
-_Names: TypeAlias = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+type Values = Annotated[tuple[str | bool | int | float, ...], BeforeValidator(_listed)]
+type Paths = Annotated[tuple[Path, ...], BeforeValidator(_listed)]
+type Collection = Annotated[Shipped | Path, BeforeValidator(_shipped_name)]
+type _Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 _KEYS_BY_KIND = {
     "label": ("label", "case", "control", "time", "within"),

@@ -45,18 +45,16 @@ def column_types(table: pd.DataFrame) -> dict[str, str]:
 def read_table(path: Path, types: dict[str, str]) -> pd.DataFrame:
     if not types:
         return pd.DataFrame()
-    # Older pandas parses floats inexactly, and converts text to them exactly.
-    floats = {name: kind for name, kind in types.items() if kind.startswith("float")}
     table = pd.read_csv(
         path,
         sep="\t",
         header=0,
         names=list(types),
-        dtype={name: str if kind.startswith(("text", "float")) else kind for name, kind in types.items()},
+        dtype={name: str if kind.startswith("text") else kind for name, kind in types.items()},
         keep_default_na=False,
         na_values={name: [""] for name, kind in types.items() if kind != "text"},
     )
-    return _respelled(table.astype(floats), _unshielded).set_axis(list(types), axis="columns")
+    return _respelled(table, _unshielded).set_axis(list(types), axis="columns")
 
 
 def _column_type(column: pd.Series) -> str:

@@ -1,11 +1,9 @@
 """An outcome as the user names it, and its values in some samples."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -17,7 +15,7 @@ from pathlier.errors import InputError
 
 MIN_CLASS_SIZE = 3
 
-Columns: TypeAlias = "str | Iterable[str] | None"
+type Columns = str | Iterable[str] | None
 
 
 class ComparablePairs(NamedTuple):

@@ -1,7 +1,5 @@
 """Several classes, such as subtypes, each against the rest."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

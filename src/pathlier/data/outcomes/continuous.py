@@ -1,7 +1,5 @@
 """A measurement, such as age, a marker's level or a drug's effect."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -3,8 +3,6 @@
 Libraries fit one model in about 10 ms, which is too slow for a hazard ratio in every row of a table.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

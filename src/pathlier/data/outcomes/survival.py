@@ -1,7 +1,5 @@
 """The time to an event, which some patients have not had by their last follow-up."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, ClassVar
 

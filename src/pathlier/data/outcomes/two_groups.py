@@ -1,7 +1,5 @@
 """Cases against controls."""
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import dataclass

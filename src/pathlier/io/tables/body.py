@@ -2,9 +2,8 @@
 
 import csv
 import io
-import re
 from collections.abc import Container, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,8 +20,6 @@ FLOAT32_FROM = 100_000_000
 _BLOCK_CELLS = 150_000
 _MOST_THREADS = 4  # more would wait for the one that cuts the rows
 _EXACT_UP_TO = 1_000_000
-_ROUNDS_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
-_LONG_NUMBER = re.compile(r"[\d.,]{17}")
 _COMMON_MISSING = {"", "NA", "NaN", "nan", "N/A", "null", "NULL", "#N/A", "[Not Available]"}
 
 
@@ -96,10 +93,6 @@ class Body(NamedTuple):
         text, shape = "\t".join(["value", *block.numbers, ""]), (len(block.lines), len(self.numbers))
         for word, digit in LOGICAL.items() if self.is_logical else ():
             text = text.replace(word, digit)
-        # Older pandas can miss the last bit of a number with over 15 digits, unless it takes thrice as long.
-        is_exact = self.layout.n_lines * len(self.numbers) <= _EXACT_UP_TO and not _ROUNDS_EXACTLY
-        is_long = is_exact and _LONG_NUMBER.search(text, 0, 50_000)
-        precision: dict[str, Any] = {"float_precision": "round_trip"} if is_long else {}
         try:
             column = pd.read_csv(
                 io.BytesIO(text.encode()),
@@ -113,7 +106,6 @@ class Body(NamedTuple):
                 na_values=list(_COMMON_MISSING | self.missing),
                 keep_default_na=False,
                 low_memory=False,
-                **precision,
             )
             return block, column.to_numpy().reshape(shape)
         except ValueError:

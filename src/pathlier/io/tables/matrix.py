@@ -1,7 +1,5 @@
 """A matrix as its source has it, before anything is matched or converted."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 
 import numpy as np

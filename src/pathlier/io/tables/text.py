@@ -9,14 +9,14 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, Any, TypeAlias, TypeGuard
+from typing import IO, Any, TypeGuard
 
 from pathlier.io.hints import Hints
 from pathlier.io.journal import Journal
 from pathlier.io.tables.workbook import is_workbook, sheet_lines
 from pathlier.staging import user_path
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 MAX_TEXT = 20 * 10**9
 MAX_LINES = 10_000_000

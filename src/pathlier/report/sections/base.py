@@ -1,18 +1,14 @@
 """What each method gives the report."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 from pathlier.data import Note, Result
 from pathlier.data.design import OutcomeFacts
 from pathlier.report.content import ReportContent
 from pathlier.report.references import Citations
-
-R = TypeVar("R", bound=Result)
 
 
 class Answer(NamedTuple):
@@ -33,7 +29,7 @@ class Caution(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Section(ABC, Generic[R]):
+class Section[R: Result](ABC):
     """One method's part of the report.
 
     Attributes:

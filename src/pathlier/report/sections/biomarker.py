@@ -1,7 +1,5 @@
 """The gene-pair test in the report: how well it did, and its rules as a person would apply them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Graph learning in the report."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Outlier analysis in the report."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 

@@ -1,10 +1,8 @@
 """What the sections of the two analyses that test pathways share."""
 
-from __future__ import annotations
-
 from abc import ABC
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar
 
 from pathlier.inference.adjustment import LEVEL
 from pathlier.plots.wording import counted
@@ -16,10 +14,8 @@ if TYPE_CHECKING:
     from pathlier.graph.result import GraphResult
     from pathlier.outliers.result import OutlierResult
 
-R = TypeVar("R", "OutlierResult", "GraphResult")
 
-
-class PathwayTestSection(Section[R], ABC):
+class PathwayTestSection[R: (OutlierResult, GraphResult)](Section[R], ABC):
     """Attributes:
     topic: What the answer is about.
     found: What is said of one finding and of several, after "N of M pathways".

@@ -1,7 +1,5 @@
 """A gene-pair test's figures as tables of text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
