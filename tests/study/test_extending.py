@@ -70,9 +70,9 @@ def test_a_new_method_is_run_saved_and_loaded(monkeypatch, tmp_path):
         return Sizes(sets=sizes[sizes["size"] >= plan.options("sizes").least].reset_index(drop=True))
 
     monkeypatch.setitem(
-        METHODS, "sizes", Method(name="sizes", options=SizeOptions, result=lambda: Sizes, run=run)
+        METHODS, "sizes", Method(name="sizes", options=lambda: SizeOptions, result=lambda: Sizes, run=run)
     )
-    monkeypatch.setitem(ANALYSES, "sizes", SizeOptions)
+    monkeypatch.setitem(ANALYSES, "sizes", METHODS["sizes"].options)
     sets = {"large": SIMULATION.cohort.genes[:30], "small": SIMULATION.cohort.genes[:10]}
     study = pathlier.run_study(
         SIMULATION.cohort, SIMULATION.contrast, sets, analyses=["sizes"], sizes={"least": 20}

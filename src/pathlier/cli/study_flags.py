@@ -103,7 +103,7 @@ def add_study(parser: ArgumentParser, analyses: list[str]) -> None:
     add_reading(parser)
     add_running(parser)
     for name in analyses:
-        add_flags(parser, name, ANALYSES[name], METHODS[name].flags, name)
+        add_flags(parser, name, ANALYSES[name](), METHODS[name].flags, name)
         if name in _BESIDE:
             add_flags(parser, f"beside {name}", StudySettings, _BESIDE[name])
     if "biomarker" in analyses:

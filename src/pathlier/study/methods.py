@@ -1,6 +1,6 @@
 """One record for each method. The plan, the result folder and the commands know the methods only from here.
 
-A method's modules load when its record is first used, so that `--help` needs only the options.
+A method's modules load when its record is first used, so that `--help` needs none of them.
 """
 
 from collections.abc import Callable, Mapping
@@ -9,9 +9,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pathlier import biomarker, combine, graph, outliers, patients
-from pathlier.biomarker.options import BiomarkerOptions
-from pathlier.graph.options import GraphOptions
-from pathlier.outliers.options import OutlierOptions
 
 if TYPE_CHECKING:
     import pathlier.biomarker.analysis
@@ -32,7 +29,7 @@ class Method:
     Attributes:
         result: Gives the class of what `run` returns.
         run: Takes the plan, and the results of the steps before it.
-        options: For an analysis, which has its own command and its own table in study.toml.
+        options: Gives its class of options, for an analysis: a step with its own command.
         summary: What that command does.
         flags: Each of its flags, with any placeholder, and the option that it sets.
         check: Raises `InputError` for what can be known to fail, such as an outcome that it cannot take.
@@ -45,7 +42,7 @@ class Method:
     name: str
     result: Callable[[], type[Result]]
     run: Callable[[Plan, Mapping[str, Any]], Result]
-    options: type[Options] | None = None
+    options: Callable[[], type[Options]] | None = None
     summary: str = ""
     flags: Mapping[str, str] = field(default_factory=dict)
     check: Callable[[Plan], object] = lambda _: None
@@ -106,7 +103,7 @@ _RECORDS = (
     Method(
         name="outliers",
         summary="Which pathways are deregulated, and what is hit in each patient",
-        options=OutlierOptions,
+        options=lambda: outliers.options.OutlierOptions,
         flags={
             "--caller": "caller",
             "--alpha X": "alpha",
@@ -156,7 +153,7 @@ _RECORDS = (
     Method(
         name="graph",
         summary="Which pathways predict the outcome, and what combining layers adds",
-        options=GraphOptions,
+        options=lambda: graph.options.GraphOptions,
         flags={
             "--splits N": "splits",
             "--similarity": "similarity",
@@ -181,7 +178,7 @@ _RECORDS = (
     Method(
         name="biomarker",
         summary="Train and validate a gene-pair test",
-        options=BiomarkerOptions,
+        options=lambda: biomarker.options.BiomarkerOptions,
         flags={
             "--pathway NAME": "pathways",
             "--whole-genome": "whole_genome",

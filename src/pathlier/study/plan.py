@@ -45,7 +45,7 @@ class Plan:
 
     def options(self, analysis: str) -> Any:
         """An instance of the analysis's own class of options."""
-        kind = ANALYSES[analysis]
+        kind = ANALYSES[analysis]()
         shared = {"permutations": self.permutations} if "permutations" in kind.model_fields else {}
         return kind.resolve(self.preset, **{**shared, **self.chosen.get(analysis, {})})
 

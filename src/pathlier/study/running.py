@@ -111,5 +111,5 @@ def execute(
 
 def assemble(plan: Plan, run: dict[str, Any], results: Mapping[str, Any], failures: dict[str, str]) -> Study:
     drawn = {name: results.get(name) for name in ("outliers", "graph", "biomarker")}
-    summary = summarise_cohort(*plan.inputs, external=plan.external, **drawn)
+    summary = summarise_cohort(plan.cohort, plan.design, plan.gene_sets, external=plan.external, **drawn)
     return Study.of(run, failures, {"cohort": summary, **results})
