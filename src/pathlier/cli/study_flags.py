@@ -84,7 +84,7 @@ def add_scoring(parser: ArgumentParser) -> None:
     scoring = {"--reference COLUMN=VALUE": "reference", "--jobs N": "jobs", "--out DIR": "out"}
     add_flags(parser, "scoring", StudySettings, scoring)
     directions = {flag: key for flag, key in METHODS["outliers"].flags.items() if key == "directions"}
-    add_flags(parser, "layers", ANALYSES["outliers"], directions, "outliers")
+    add_flags(parser, "layers", ANALYSES["outliers"](), directions, "outliers")
 
 
 def add_new_sample(parser: ArgumentParser) -> None:
