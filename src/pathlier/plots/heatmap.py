@@ -119,7 +119,7 @@ def _cluster(ax: Axes, points: Floats, *, upright: bool) -> Ints:
         return np.arange(n)
     merges = linkage(points, "complete")
     order = leaves_list(merges)
-    places, heights = np.argsort(order).tolist(), [0.0] * n
+    places, heights = np.argsort(order).astype(float).tolist(), [0.0] * n
     links = []
     for first, second, height, _ in merges.tolist():
         a, b = int(first), int(second)

@@ -72,12 +72,12 @@ def draw_survival(
     """`heading` is the title and the line below it."""
     parts = groups.each()
     keys = [
-        line_key(f"{name}: {counted(event[rows].sum(), 'event')}", colour, linewidth=1.4)
+        line_key(f"{name}: {counted(int(event[rows].sum()), 'event')}", colour, linewidth=1.4)
         for rows, name, colour in parts
     ]
     ax = single_panel(ax, *heading, keys, table=_ROW * (len(parts) + 1))
-    end = time.max() or 1.0
-    ticks = np.array(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, end))
+    end = float(time.max()) or 1.0
+    ticks = np.array(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, end), float)
     ticks = ticks[ticks <= end]
     ax.text(0, 0, "Number at risk", transform=below(ax, 0.5), size=SMALL, color=MUTED)
     for place, (rows, name, colour) in enumerate(parts, start=1):

@@ -113,7 +113,7 @@ def gene_table(outliers: OutlierResult) -> dict[str, Any]:
         Column("q_value", "q"),
         Column("not_tested", "Not tested", kind="words"),
     ]
-    shown = [each for each in columns if each.key in genes and genes[each.key].fillna("").ne("").any()]
+    shown = [each for each in columns if each.key in genes and genes[each.key].dropna().ne("").any()]
     is_large = len(genes) * len(shown) > MOST_VALUES
     if is_large:
         genes = genes[genes["gene"].isin(outliers.members["gene"]) | (np.arange(len(genes)) < _BEST_GENES)]
