@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import pathlier
-from pathlier import Cohort, Contrast, InputError, Layer, Survival
+from pathlier import Classes, Cohort, Contrast, InputError, Layer, Survival
 from pathlier.cli.main import main
 
 GENES = pd.Index([f"G{index}" for index in range(600)])
@@ -134,3 +134,45 @@ def test_the_studys_own_patients_replicate_nothing():
     replication = study(own, external={"again": (own, GROUPS)}).replication
     assert set(replication.findings["verdict"]) == {"undecided"}
     assert replication.notes[0].values == {"cohort": "again", "count": 40}
+
+
+def test_nor_do_they_under_other_ids():
+    own = cohort("own", shift=1.5)
+    replication = study(own, external={"again": (renamed(own, "new-"), GROUPS)}).replication
+    assert set(replication.findings["verdict"]) == {"undecided"}
+    assert replication.notes[0].values == {"cohort": "again", "count": 40}
+
+
+def test_a_finding_must_beat_the_genes_of_the_whole_collection_again():
+    genes = pd.Index([f"G{index}" for index in range(4000)])
+    sets = {f"SET_{number}": genes[25 * number : 25 * number + 25].tolist() for number in range(40)}
+
+    def shifted(name, n_genes):
+        table = cohort(name).samples
+        values = np.random.default_rng(n_genes).normal(size=(len(genes), len(table)))
+        values[:n_genes] += (table["group"] == "case").to_numpy()
+        return Cohort({"marker": Layer("marker", values, genes, table.index)}, table)
+
+    table = study(
+        shifted("own", 25), sets=sets, external={"all": (shifted("all", 1000), GROUPS)}
+    ).replication.findings
+    row = table.query("pathway == 'SET_0' and direction == 'activation'").iloc[0]
+    assert (row["p_adjusted"] < 0.05, row["verdict"]) == (True, "undecided")
+
+
+def test_classes_replicate_despite_their_spelling_and_a_missing_covariate_is_named():
+    other = cohort("other", shift=1.5)
+    other = replace(other, samples=other.samples.assign(group=other.samples["group"].str.upper()))
+    external = {"other": (other, Classes("group"))}
+    replication = study(
+        cohort("own", shift=1.5), Classes("group", adjust="age"), external=external
+    ).replication
+    rows = replication.findings.query("pathway == 'SET_0' and direction != 'mixed'")
+    assert rows.set_index("class")["verdict"].to_dict() == {"case": "replicated", "control": "replicated"}
+    assert [note.code for note in replication.notes] == ["covariates_differ"]
+
+
+def test_a_reversed_layer_is_pooled_with_the_sign_that_its_study_gave_it():
+    reversed_layer = {"outliers": {"directions": {"mirna": "down"}}}
+    studies = [study(cohort(name, shift=1, layer="mirna"), **reversed_layer) for name in "ab"]
+    assert findings(*studies) == [["SET_0", "silencing", "shift"]]

@@ -1,5 +1,6 @@
 """Reducing a cohort to the summary statistics that a combined analysis needs."""
 
+from collections.abc import Mapping
 from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +15,7 @@ from pathlier.data.layer import name_key
 from pathlier.data.selection import patient_ids
 from pathlier.parallel import Jobs, run_chunks, thread_count
 from pathlier.scores.grades import CohortSpread
-from pathlier.scores.scale import LayerScale
+from pathlier.scores.scale import LayerScale, Pointing
 from pathlier.scores.sets import burden, mean_over_layers, mean_shift, outlier_load
 
 if TYPE_CHECKING:
@@ -31,10 +32,19 @@ class _LayerEvidence(NamedTuple):
     parts: Floats
 
 
-def summarise_evidence(cohort: Cohort, design: Design, gene_sets: GeneSets, jobs: Jobs = None) -> Evidence:
+def summarise_evidence(
+    cohort: Cohort,
+    design: Design,
+    gene_sets: GeneSets,
+    jobs: Jobs = None,
+    directions: Mapping[str, Pointing] | None = None,
+) -> Evidence:
+    """`directions` holds the layers that the user has told to move another way under activation."""
     membership = gene_sets.membership(cohort.genes)
     views = [LayerView.of(cohort.layers[name], design, cohort.genes) for name in sorted(design.layers)]
-    layers = run_chunks(_layer_evidence, (design, membership), views, jobs=thread_count(jobs))
+    layers = run_chunks(
+        _layer_evidence, (design, membership, directions or {}), views, jobs=thread_count(jobs)
+    )
     shift = mean_over_layers(np.array([each.shift for each in layers]), np.ones(len(layers)))
     burdens = np.where(np.isnan(shift), np.nan, burden(*np.sum([each.load for each in layers], axis=0)))
     parts = np.array([each.parts for each in layers])
@@ -69,13 +79,15 @@ def summarise_evidence(cohort: Cohort, design: Design, gene_sets: GeneSets, jobs
     )
 
 
-def _layer_evidence(shared: tuple[Design, csr_array], view: LayerView) -> _LayerEvidence:
-    design, membership = shared
+def _layer_evidence(
+    shared: tuple[Design, csr_array, Mapping[str, Pointing]], view: LayerView
+) -> _LayerEvidence:
+    design, membership, directions = shared
     layer, sets = view.layer, membership[:, view.genes]
     own = Layer(
         layer.name, view.padded(np.float32), view.features, design.samples, layer.kind, unit=layer.unit
     )
-    scale = LayerScale.fit(own)
+    scale = LayerScale.fit(own, direction=directions.get(layer.name))
     values = scale.apply(own.values)
     spread, is_missing = CohortSpread.fit(values, scale), np.isnan(values)
     z, hits = spread.standardised(values) * scale.sign, spread.hits(values)

@@ -12,27 +12,26 @@ _OPPOSITE = {"activation": "silencing", "silencing": "activation"}
 _FIGURES = ["effect", "effect_low", "effect_high", "p_value", "p_specific"]
 
 
-def replicate(findings: pd.DataFrame, test: Callable[[list[str]], pd.DataFrame]) -> pd.DataFrame:
+def replicate(findings: pd.DataFrame, test: Callable[[], pd.DataFrame]) -> pd.DataFrame:
     """The verdict on each finding of one analysis, in one external cohort.
 
     Args:
         findings: `pathway [class] direction`.
-        test: Runs that analysis on some pathways in the external cohort. Its rows have the same keys, and
+        test: Runs that analysis in the external cohort. Its rows have the same keys, and
             `effect effect_low effect_high p_value p_specific`.
     """
     reason = "Too few of its genes are measured in this cohort, or the cohort lacks its class."
     try:
-        tested = test(findings["pathway"].unique().tolist())[[*findings.columns, *_FIGURES]]
+        tested = test()[[*findings.columns, *_FIGURES]]
     except InputError as error:
         tested, reason = findings.assign(**dict.fromkeys(_FIGURES, np.nan)), str(error)
     own = _adjusted(findings.merge(tested, how="left"))
-    opposite = _adjusted(
-        findings.assign(direction=findings["direction"].map(_OPPOSITE).fillna("none")).merge(
-            tested, how="left"
-        )
-    )
+    reversed_findings = findings.assign(direction=findings["direction"].map(_OPPOSITE).fillna("none"))
+    opposite = _adjusted(reversed_findings.merge(tested, how="left"))
     holds, is_reversed = (is_finding(each["p_adjusted"], each["q_specific"]) for each in (own, opposite))
-    is_reversed &= ((own["p_value"] > LEVEL) & (own["effect_high"] < 0.5)).to_numpy()
+    # A few extreme samples can carry a test while most pairs of samples say the opposite.
+    holds &= own["effect"].to_numpy() > 0.5
+    is_reversed &= ((own["p_value"] > LEVEL) & (opposite["effect_low"] > 0.5)).to_numpy()
     return own.drop(columns="p_specific").assign(
         verdict=np.select([holds, is_reversed], ["replicated", "contradicted"], "undecided"),
         reason=np.where(own["p_value"].isna(), reason, ""),

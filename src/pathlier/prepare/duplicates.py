@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from pathlier.data import Layer
+from pathlier.data import Cohort, Layer
 from pathlier.parallel import slices
 from pathlier.prepare.collapse import row_moments
 from pathlier.prepare.depth import CORRECTED_KINDS, DepthCorrection
@@ -32,6 +32,21 @@ def duplicate_samples(layers: Iterable[Layer]) -> tuple[tuple[str, ...], ...]:
                 group |= groups.get(second, {second})
                 groups.update(dict.fromkeys(group, group))
     return tuple(sorted(tuple(sorted(group)) for group in set(groups.values())))
+
+
+def samples_seen_in(study: Cohort, samples: pd.Index, other: Cohort) -> set[str]:
+    """The samples of `other` that duplicate one of these samples of `study`, in a layer of the same name."""
+    seen = set[str]()
+    for name in study.layers.keys() & other.layers.keys():
+        first, second = study.layers[name], other.layers[name]
+        genes = first.features.intersection(second.features).sort_values()
+        genes, own = genes[:: max(1, len(genes) // _CANDIDATE_GENES)], first.samples.intersection(samples)
+        if len(genes):
+            values = np.hstack([first.aligned(genes, own), second.aligned(genes)])
+            both = Layer(name, values, genes, pd.RangeIndex(-len(own), len(second.samples)), first.kind)
+            groups = (np.array(group, int) for group in duplicate_samples([both]))
+            seen.update(*(second.samples[group[group >= 0]] for group in groups if group.min() < 0))
+    return seen
 
 
 def _duplicate_pairs(layer: Layer) -> Iterator[tuple[str, str]]:

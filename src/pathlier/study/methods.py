@@ -148,7 +148,9 @@ _RECORDS = (
         name="evidence",
         goes_with="outliers",
         result=lambda: combine.result.Evidence,
-        run=lambda plan, _: combine.evidence.summarise_evidence(*plan.inputs, plan.jobs),
+        run=lambda plan, _: combine.evidence.summarise_evidence(
+            *plan.inputs, plan.jobs, plan.options("outliers").directions
+        ),
     ),
     Method(
         name="graph",
