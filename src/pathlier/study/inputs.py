@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -93,12 +94,14 @@ def _read_external(name: str, files: CohortFiles, study: StudySettings) -> tuple
             f"{error} This is an external cohort: its own flags start with --external, and its keys go under "
             f"[external.{name}]."
         ) from None
-    outcome = files.outcome(study)
-    if "adjust" not in files.model_fields_set:
-        outcome = outcome.with_options(
-            adjust=[each for each in study.adjust if headings(cohort.samples, each)]
-        )
-    return cohort, outcome
+    has_column = partial(headings, cohort.samples)
+    shared = {
+        "adjust": list(filter(has_column, study.adjust)),
+        "strata": list(filter(has_column, study.strata)),
+        "patient": study.patient if study.patient and has_column(study.patient) else None,
+    }
+    unnamed = {key: value for key, value in shared.items() if key not in files.model_fields_set}
+    return cohort, files.outcome(study).with_options(**unnamed)
 
 
 def input_checksums(settings: StudySettings, plan: Plan) -> list[dict[str, Any]]:

@@ -137,10 +137,18 @@ def load_settings(file: Path | None, flags: Mapping[str, Any]) -> StudySettings:
     if file is not None:
         file = user_path(file)
         written = _checked(_read_toml(file), f"{file}: key", file.parent)
-    if kinds := flags.keys() & _KEYS_BY_KIND:  # a flag for one kind of outcome replaces the file's other kind
-        replaced = {key for kind, own in _KEYS_BY_KIND.items() if kind not in kinds for key in own}
-        written = {key: value for key, value in written.items() if key not in replaced}
+    written = {key: value for key, value in written.items() if key not in _replaced_keys(written, flags)}
     return StudySettings.model_validate(_merged(written, _checked(flags, "Bad option", Path())))
+
+
+def _replaced_keys(written: Mapping[str, Any], flags: Mapping[str, Any]) -> set[str]:
+    """The file's keys that belong to another outcome than the one that the flags name."""
+    if not (kinds := flags.keys() & _KEYS_BY_KIND):
+        return set()
+    replaced = {key for kind, own in _KEYS_BY_KIND.items() if kind not in kinds for key in own}
+    # With the file's times, --label ER --case positive would be the time to ER positivity.
+    is_other_label = "case" in flags and written.get("label") not in (None, flags.get("label"))
+    return replaced | ({"time", "within"} if is_other_label and "time" not in flags else set())
 
 
 def _read_toml(file: Path) -> dict[str, Any]:
