@@ -59,6 +59,15 @@ def test_a_patient_censored_before_the_horizon_is_not_called_missing():
     ("columns", "outcome", "cause"),
     [
         ({"event": EVENTS + 1}, Survival("time", "event"), "Say which marks an event"),
+        ({"event": np.where(EVENTS, "2:DEAD", "1:ALIVE")}, Survival("time", "event"), "Say which"),
+        ({"event": np.where(EVENTS, "0:Died", "1:Living")}, Survival("time", "event"), "Say which"),
+        ({"survived": np.where(EVENTS, "No", "Yes")}, Survival("time", "survived"), "Say which"),
+        ({"relapse_free": ~EVENTS}, Survival("time", "relapse_free"), "Say which"),
+        (
+            {"event": np.where(EVENTS, "Dead", "")},
+            Survival("time", "event"),
+            "16 samples have a time and a blank",
+        ),
         ({"time": TIMES - 5}, Survival("time", "event"), "negative time -5 for sample 's00'"),
         ({"event": np.arange(N) < 4}, Survival("time", "event"), "4 events"),
         ({"type": ["a", "b"] * 11 + ["c"] * 2}, Classes("type"), "'c' has 2"),
@@ -74,6 +83,24 @@ def test_a_patient_censored_before_the_horizon_is_not_called_missing():
 def test_one_clear_message(columns, outcome, cause):
     with pytest.raises(InputError, match=cause):
         build_design(cohort(**columns), outcome)
+
+
+def test_a_cohort_in_which_everyone_has_the_event():
+    design = build_design(cohort(event=[None, *["Dead"] * (N - 1)]), Survival("time", "event"))
+    assert design.facts()["title"] == "event, 23 events in 23 patients"
+
+
+def test_the_ages_of_a_small_cohort_are_numbers_and_its_grades_categories():
+    small = cohort(age=np.arange(N) % 10 * 4 + 40, grade=np.arange(N) // 2 % 3).select(samples=SAMPLES[:14])
+    notes = build_design(small, Contrast("event", 1, adjust=["age", "grade"])).notes
+    assert [note.values["categories"] for note in notes] == [None, 3]
+
+
+def test_text_with_three_decimals_is_doubted_only_if_all_of_it_may_have_thousands_separators():
+    months = ["12.345", "0.5", *map(str, range(N - 2))]
+    assert build_design(cohort(time=months), Survival("time", "event")).response.time[0] == 12.345
+    with pytest.raises(InputError, match="plain number"):
+        build_design(cohort(time=[months[0], "365", *months[2:]]), Survival("time", "event"))
 
 
 def test_classes_match_despite_case_and_each_is_a_target():

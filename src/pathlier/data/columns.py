@@ -38,6 +38,7 @@ def numbers(table: pd.DataFrame, name: str, source: str) -> pd.Series:
     # Reading leaves a column as text where 1.400 might be 1400.
     is_text = not all(pd.api.types.is_numeric_dtype(table[known]) for known in headings(table, name))
     is_grouped = text.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}") & is_text
+    is_grouped &= is_grouped[text.str.contains(".", regex=False)].all()
     if len(bad := text[~np.isfinite(values) | is_grouped]):
         raise InputError(
             f"{source}: column {name!r} has {bad.iloc[0]!r} for sample {bad.index[0]!r}. "

@@ -14,6 +14,7 @@ from pathlier.errors import InputError, listing
 
 MAX_NUMBERED_CATEGORIES = 10
 
+_SAMPLES_PER_CODE = 3
 _LEAST_UNEXPLAINED = 0.02
 
 
@@ -22,7 +23,9 @@ def read_covariate(table: pd.DataFrame, name: str, source: str) -> pd.Series:
     text = column(table, name, source)
     keys, parsed = text.map(label_key).astype(object), pd.to_numeric(text, errors="coerce").dropna()
     is_declared = any(isinstance(table[known].dtype, pd.CategoricalDtype) for known in headings(table, name))
-    are_codes = (parsed % 1 == 0).all() and parsed.nunique() <= MAX_NUMBERED_CATEGORIES
+    # Codes repeat. The ages of a dozen patients are few too, but are no categories.
+    most = min(MAX_NUMBERED_CATEGORIES, max(len(parsed) // _SAMPLES_PER_CODE, 2))
+    are_codes = (parsed % 1 == 0).all() and parsed.nunique() <= most
     if is_declared or are_codes or 2 * len(parsed) < len(text):
         return keys
     return numbers(table, name, source)

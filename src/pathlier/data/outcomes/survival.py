@@ -1,5 +1,6 @@
 """The time to an event, which some patients have not had by their last follow-up."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -17,6 +18,8 @@ from pathlier.errors import InputError, listing
 MIN_EVENTS = 5
 
 _EVENT_WORDS = {"1", "true", "yes", "event", "dead", "deceased", "died"}
+_NO_EVENT = re.compile(r"cens|alive|living|surviv(ed|or)|free$")
+_MOST_BLANK = 0.1
 _Z = 1.959963984540054
 _CELLS_AT_ONCE = 200_000
 
@@ -149,6 +152,8 @@ class Survival(Outcome):
         case = self._usual_event_values(table, source) if is_usual else self.case
         had_event, _, reasons = read_groups(table, self.label, case, self.control, source)
         times = read_times(table, self.time, had_event, source)
+        if had_event.all():
+            self._require_no_blank_censoring(table, reasons.index, len(had_event), source)
         if len(negative := times[times < 0]):
             raise InputError(
                 f"{source}: column {self.time!r} has the negative time {negative.iloc[0]:g} for sample "
@@ -159,15 +164,27 @@ class Survival(Outcome):
         response = EventTimes(known.to_numpy(float), had_event[known.index].to_numpy(bool), self.label)
         return Reading(known.index, response, pd.concat([reasons, untimed]))
 
+    def _require_no_blank_censoring(
+        self, table: pd.DataFrame, blank: pd.Index, n_events: int, source: str
+    ) -> None:
+        """Some tables mark only the events. Leaving the others out would keep just those who died."""
+        n_followed = read_times(table, self.time, pd.Series(True, blank), source).count()
+        if n_followed > _MOST_BLANK * n_events:
+            raise InputError(
+                f"{source}: column {self.label!r} marks {n_events:,} events and nobody as censored, while "
+                f"{n_followed:,} samples have a time and a blank. Write 0 for those without an event, or "
+                "remove their times."
+            )
+
     def _usual_event_values(self, table: pd.DataFrame, source: str) -> tuple[str, ...]:
         values = column(table, self.label, source).unique().tolist()
-        events = tuple(value for value in values if label_key(value).split(":")[0] in _EVENT_WORDS)
-        # In R's coding, 1 is censored and 2 is the event. In a column called "censored", 1 is no event.
-        if (
-            not events
-            or "2" in map(label_key, values)
-            or any(w in label_key(self.label) for w in ("cens", "alive"))
-        ):
+        keys = list(map(label_key, values))
+        events = tuple(
+            value for value, key in zip(values, keys, strict=True) if key.split(":")[0] in _EVENT_WORDS
+        )
+        # 1 is no event in R's coding of 1 and 2, in a column called "censored", or as "1:Alive".
+        is_reversed = any(_NO_EVENT.search(label_key(text)) for text in (self.label, *events))
+        if not events or is_reversed or any(key.split(":")[0] == "2" for key in keys):
             raise InputError(
                 f"{source}: column {self.label!r} has the values {listing(values)}. "
                 "Say which marks an event with --case."

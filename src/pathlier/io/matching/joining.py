@@ -198,5 +198,5 @@ def _combined(parts: list[pd.DataFrame]) -> pd.DataFrame:
             if list(map(label_key, earlier[both])) != list(map(label_key, column[both])):
                 columns[f"{name} ({number})"] = column
             elif earlier.isna().any():
-                columns[name] = earlier.astype(object).where(earlier.notna(), column.astype(object))
+                columns[name] = earlier.astype(object).where(earlier.notna(), column).infer_objects()
     return pd.DataFrame(columns, index=parts[0].index)
