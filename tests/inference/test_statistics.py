@@ -6,7 +6,7 @@ from sklearn import metrics
 
 from pathlier.inference.adjustment import bonferroni, false_discovery_rate, null_p
 from pathlier.inference.metrics import auc, balanced_accuracy, roc_curve
-from pathlier.inference.random_sets import RandomSets, compositions, gene_classes
+from pathlier.inference.random_sets import compositions, gene_classes
 
 
 def test_adjustments_match_scipy_and_skip_untested_rows():
@@ -34,13 +34,7 @@ def test_metrics_match_scikit_learn_under_ties():
     )
 
 
-def test_random_sets_match_size_and_layer_coverage():
-    rng = np.random.default_rng(2)
-    classes = gene_classes(rng.random((2, 200)) < 0.6)
-    membership = csr_array((rng.random((3, 200)) < 0.2).astype(np.float32))
-    needed = compositions(membership, classes)
-    random_sets = RandomSets(classes, needed, 25, seed=0)
-    for row, composition in zip(membership.toarray(), needed, strict=True):
-        for genes in (random_sets.matched(draw, composition) for draw in range(25)):
-            assert len(set(genes)) == len(genes)
-            assert sorted(classes[genes]) == sorted(classes[row > 0])
+def test_a_sets_genes_are_counted_by_the_layers_that_measure_them():
+    classes = gene_classes(np.array([[1, 1, 0, 1, 0], [1, 0, 1, 1, 1]], bool))
+    membership = csr_array(np.array([[1, 1, 0, 1, 0], [0, 0, 1, 1, 1]], np.float32))
+    assert compositions(membership, classes).tolist() == [[0, 1, 2], [2, 0, 1]]

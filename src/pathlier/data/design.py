@@ -160,10 +160,6 @@ class Design:
             len(np.unique(self.patients[groups == each])) for each in range(groups.max(initial=0) + 1)
         )
 
-    def patients_per_class(self) -> tuple[int, int]:
-        """How many patients have a case sample, and how many a control."""
-        return len(np.unique(self.patients[self.is_case])), len(np.unique(self.patients[~self.is_case]))
-
     def layer_patterns(self) -> Ints:
         """A code for each sample, shared by those that the same layers measure."""
         return np.unique(self.measured[np.argsort(self.layers)], axis=1, return_inverse=True)[1].ravel()

@@ -5,7 +5,7 @@ import os
 import zlib
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zipfile import BadZipFile
 
 from pathlier.data import Result
@@ -15,16 +15,8 @@ from pathlier.staging import check_free, check_unchanged, user_path
 from pathlier.study.methods import ANALYSES, METHODS
 from pathlier.study.migration import migrated_parts, migrated_record, migrated_summary, with_outcome
 from pathlier.study.record import FORMAT_VERSION
-from pathlier.study.result_files import (
-    SUMMARY,
-    possible_files,
-    read_parts,
-    read_summary,
-)
+from pathlier.study.result_files import SUMMARY, possible_files, read_parts, read_summary
 from pathlier.study.score_files import SCORES
-
-if TYPE_CHECKING:
-    pass
 
 RECORD = "run.json"
 REPORT = "report.html"

@@ -3,16 +3,11 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pathlier.parallel import Jobs
 from pathlier.report.figure_files import save_figures
 from pathlier.report.figure_pathways import pathway_figures
 from pathlier.staging import Staging, check_free, user_path
-
-if TYPE_CHECKING:
-    pass
-
 from pathlier.study.folder import REPORT, read_record
 from pathlier.study.results import draw_report, load_study
 

@@ -17,12 +17,10 @@ from pathlier.report.figure_list import planned_figures
 from pathlier.report.figure_pathways import pathway_figures
 from pathlier.report.terminal import headlines
 from pathlier.staging import Staging, user_path
+from pathlier.study.folder import RECORD, check_target, read_folder, result_types, saved_analyses
 from pathlier.study.methods import METHODS
 from pathlier.study.record import FORMAT_VERSION
-from pathlier.study.result_files import (
-    write_json,
-    write_result,
-)
+from pathlier.study.result_files import write_json, write_result
 from pathlier.study.score_files import SCORES, write_scores
 
 if TYPE_CHECKING:
@@ -30,8 +28,6 @@ if TYPE_CHECKING:
 
     from pathlier.data import Cohort, Design
     from pathlier.study.patient import Patient
-
-from pathlier.study.folder import RECORD, check_target, read_folder, result_types, saved_analyses
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
