@@ -23,9 +23,11 @@ _GLMNET = """
 timed <- ncol(y) == 2
 weights <- if (timed) rep(1, nrow(y)) else 0.5 / ifelse(y[, 1] == 1, mean(y), 1 - mean(y))
 response <- if (timed) survival::Surv(pmax(y[, 1], 0.5), y[, 2]) else y[, 1]
-fit <- glmnet::cv.glmnet(x, response, family = if (timed) "cox" else "binomial", weights = weights,
-                         alpha = {alpha}, nfolds = 5, nlambda = 30, lambda.min.ratio = 0.05)
-cat(predict(fit, new, s = "lambda.min"))
+for (alpha in c(1, 0.5)) {
+    fit <- glmnet::cv.glmnet(x, response, family = if (timed) "cox" else "binomial", weights = weights,
+                             alpha = alpha, nfolds = 5, nlambda = 20, lambda.min.ratio = 0.05)
+    cat(predict(fit, new, s = "lambda.min"), "\\n")
+}
 """
 
 
@@ -36,12 +38,13 @@ def has_r_package(name):
 
 def switchbox(train, outcome, new):
     """Its defaults. Samples are in rows, and a score above 0 calls a case."""
-    return _in_r(_SWITCHBOX, train, outcome, new)
+    return {"switchBox": _in_r(_SWITCHBOX, train, outcome, new)[-1]}
 
 
-def glmnet(train, outcome, new, alpha):
+def glmnet(train, outcome, new):
     """Logistic or Cox regression with a tuned penalty. Unlike pairs, it has each cohort standardised."""
-    return _in_r(_GLMNET.replace("{alpha}", str(alpha)), standardised(train), outcome, standardised(new))
+    lasso, elastic_net = _in_r(_GLMNET, standardised(train), outcome, standardised(new))
+    return {"Lasso": lasso, "Elastic net": elastic_net}
 
 
 def standardised(values):
@@ -50,10 +53,12 @@ def standardised(values):
 
 @cached
 def _in_r(script, train, outcome, new):
+    """The lines in which the script prints a score for every new sample."""
     with tempfile.TemporaryDirectory() as folder:
         train.astype(float).tofile(Path(folder, "x"))
         new.astype(float).tofile(Path(folder, "new"))
         np.savetxt(Path(folder, "y"), outcome)
         command = ["Rscript", "-e", _READ + script]
         printed = subprocess.check_output(command, cwd=folder, text=True, stderr=subprocess.DEVNULL)
-    return np.array(printed.split()[-len(new) :], float)
+    lines = [line.split() for line in printed.splitlines()]
+    return np.array([line for line in lines if len(line) == len(new)], float)

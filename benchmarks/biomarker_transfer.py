@@ -2,7 +2,7 @@
 
 import argparse
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from itertools import permutations
 
 import numpy as np
@@ -24,11 +24,7 @@ TASKS = {
     "Metastasis": (pathlier.Survival("dmfs_days", "dmfs_event"), (VDX, NKI)),
     "Lymphoma": (DEATH, ("dlbcl_chop", "dlbcl_rchop")),
 }
-PEERS = {
-    "switchBox": ("switchBox", switchbox),
-    "Lasso": ("glmnet", partial(glmnet, alpha=1)),
-    "Elastic net": ("glmnet", partial(glmnet, alpha=0.5)),
-}
+PEERS = {"switchBox": switchbox, "glmnet": glmnet}
 
 
 @cache
@@ -79,7 +75,7 @@ def direction(outcome, one, other, peers, ours):
     )
     for name, peer in peers.items():
         if train.has_controls or name != "switchBox":
-            found[name] = peer(x, np.column_stack(list(train.response.table().values())).astype(float), new_x)
+            found |= peer(x, np.column_stack(list(train.response.table().values())).astype(float), new_x)
     return [{"method": name, **figures(scores, new)} for name, scores in found.items()]
 
 
@@ -90,7 +86,7 @@ def main():
         "--peers-only", action="store_true", help="Only fill the cache of the peers' answers."
     )
     flags = parser.parse_args()
-    peers = {name: peer for name, (package, peer) in PEERS.items() if has_r_package(package)}
+    peers = {name: peer for name, peer in PEERS.items() if has_r_package(name)}
     print(f"Peers installed: {', '.join(peers)}")
     table = pd.DataFrame(
         {"task": task, "from": one, "to": other, **row}
