@@ -118,8 +118,8 @@ def test_complete_ties_across_tiles_go_by_column():
 
 def test_ranks_beyond_sixteen_bits():
     is_case = np.arange(6) < 3
-    values = np.tile(np.arange(34_000.0), (6, 1))
-    values[:3, [33_990, 33_991]] = 33_991, 33_990
+    values = np.zeros((6, 34_000))
+    values[:, [33_990, 33_991]] = np.where(is_case[:, None], [2, 1], [1, 2])
     found = search(values, is_case, 3)
     assert (found.features.tolist(), found.scores.tolist()) == ([[33_991, 33_990]], [1.0])
 

@@ -67,7 +67,8 @@ def biomarker_analysis(
     needed = estimate_memory(cohort, design, collection, chosen)
     require_memory(needed, "The biomarker analysis", "Name one layer, or search a pathway.")
 
-    chooser = Chooser(cohort, Trainer(design, layers, chosen, seed, jobs), chosen, collection, rank_pathways)
+    trainer = Trainer(design, layers, chosen, sets.folds, seed, jobs)
+    chooser = Chooser(cohort, trainer, chosen, collection, rank_pathways)
     if ranking is not None and sets.training.design is design:
         chooser.rankings[tuple(design.samples.tolist())] = ranking
     tests = cross_validate(cohort, sets.training.design, sets.splits, chooser.choose)

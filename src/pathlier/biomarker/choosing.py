@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pathlier.biomarker.candidates import Candidates, Genes, name_keys
-from pathlier.biomarker.learning import judge, training_folds
+from pathlier.biomarker.learning import judge
 from pathlier.biomarker.options import BiomarkerOptions
 from pathlier.biomarker.records import as_biomarker
 from pathlier.biomarker.training import LayerRules, Trainer
@@ -95,7 +95,7 @@ class Chooser:
         # These samples made the findings, so their folds flatter them. If they lose even so, it is settled.
         if findings is None or not findings.learner.held_out.beats(to_beat, _CLEARLY):
             return genome
-        splits = training_folds(training, self.trainer.fold_seed)
+        splits = self.trainer.splits(training, training)
         scores = np.zeros((len(training.residuals), 1, len(training)))
         for train, test in splits:
             # A fold with no finding would have had only its top pathway to go on.

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pathlier.biomarker.learning import Learner
+from pathlier.biomarker.learning import Learner, training_folds
 from pathlier.biomarker.options import Cutoff, RuleOptions, Ties
 from pathlier.biomarker.ranks import Ranks, rank_within_samples
 from pathlier.biomarker.search import Pairs, search_memory
@@ -77,7 +77,8 @@ class KTSPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             columns = np.argsort(self.feature_names_in_)
             ranks = Ranks(*(part.take(columns, axis=1) for part in ranks))
         design = Design.independent(codes == 1)
-        learner = Learner(ranks, np.arange(len(values)), design, options, self.seed, self.jobs)
+        splits = training_folds(design, self.seed) if options.k == "auto" else []
+        learner = Learner(ranks, np.arange(len(values)), design, splits, options, self.jobs)
         rule = next(iter(learner.rules), None)
         pairs = Pairs(np.empty((0, 2), np.intp), np.empty(0), np.empty(0)) if rule is None else rule.pairs
         self.pairs_, self.tie_votes_, self.scores_ = columns[pairs.features], pairs.tie_votes, pairs.scores

@@ -60,6 +60,10 @@ class ValidationSets(NamedTuple):
     notes: list[Note]
 
     @property
+    def folds(self) -> pd.Series:
+        return fold_numbers(self.splits, self.training.design)
+
+    @property
     def in_order(self) -> list[SampleSet]:
         """An independent cohort is the best evidence, so it leads."""
         external = [each for each in self.others if each.kind == "external" and each.held_out]
@@ -113,9 +117,7 @@ def call_set(each: SampleSet, sets: ValidationSets, test: Validated) -> pd.DataF
     samples = each.design.samples
     folds: Ints = np.zeros(len(samples), np.intp)
     if each.by_folds:
-        folds = _folds_of(
-            each.patients, sets.training.patients, fold_numbers(sets.splits, len(sets.training.design))
-        )
+        folds = _folds_of(each.patients, sets.training.patients, sets.folds.to_numpy())
     columns = list(dict.fromkeys(_CALL_COLUMNS + test.model.score_columns))
     parts = []
     for fold, model in enumerate([test.model, *test.fold_models]):

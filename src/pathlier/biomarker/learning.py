@@ -1,10 +1,11 @@
 """From ranks to voting rules: their pairs, how many of them, and their cut-offs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pathlier.biomarker.comparisons import Comparisons, small_strata_joined
 from pathlier.biomarker.options import AUTO_SIZES, Cutoff, RuleOptions
@@ -21,16 +22,17 @@ type CutoffRule = Literal["majority", "midpoint", "trained", "median"]
 NEARLY = 0.02
 """A difference in AUC or concordance that is too small to matter."""
 
-_FOLDS = 5
+FOLDS = 5
+
 _LEAST_SHARE = 300
+_LEAST_SPREAD = 1e-3
 
 
-class Found(NamedTuple):
-    """One target's top pairs, with the training samples' votes (samples x pairs) and `side_weights`."""
+class Search(NamedTuple):
+    """For each target, the most pairs that are tried, and their scores as sizes x all ranked samples."""
 
-    pairs: Pairs
-    votes: Floats
-    sides: Floats
+    pairs: list[Pairs]
+    scores: Floats
 
 
 class Rule(NamedTuple):
@@ -50,7 +52,7 @@ class Rule(NamedTuple):
     @property
     def spread(self) -> float:
         """Divided by it, different rules' scores are comparable."""
-        return max(float(self.scores.std()), 1e-3)
+        return max(float(self.scores.std()), _LEAST_SPREAD)
 
 
 class HeldOut(NamedTuple):
@@ -84,42 +86,51 @@ class Learner:
     """Learns from the samples of `design`, which are the `rows` of `ranks`, and from no others.
 
     Attributes:
+        splits: The folds of `design` that judge each number of pairs.
         preselect: How many features are paired, or None for all.
+        searches: Those made so far in these ranks, by their rows. Nested folds ask for the same ones again.
     """
 
     ranks: Ranks
     rows: Ints
     design: Design
+    splits: list[Split]
     options: RuleOptions
-    seed: int
     jobs: Jobs
     preselect: int | None = None
+    searches: dict[bytes, Search] = field(default_factory=dict)
 
     @cached_property
     def rules(self) -> list[Rule]:
         """A rule of k pairs for each target, or of as many as score above 0. Empty if a target has none."""
         return self.rules_of(self.k)
 
-    def rules_of(self, k: int, found: list[Found] | None = None) -> list[Rule]:
-        """The same for any k up to the largest tried. Top pairs are nested, so one `search` serves all."""
-        found, is_binary = found or self._found, self.design.response.measure == "auc"
-        if not all(len(each.pairs.scores) for each in found):
+    def rules_of(self, k: int) -> list[Rule]:
+        """The same for any k up to the largest tried. Top pairs are nested, so one search serves all."""
+        if not all(len(pairs.scores) for pairs in self.search().pairs):
             return []
-        return [
-            fit_rule(pairs.head(k), votes[:, :k], sides, self.options.cutoff, is_binary)
-            for pairs, votes, sides in found
-        ]
-
-    def search(self) -> list[Found]:
-        """For each target, the most pairs that are tried."""
-        residuals, k, published = self.design.residuals, self.sizes[-1], self.options.ties == "published"
-        best = top_pairs(
-            self.ranks, self.rows, residuals, k, published=published, jobs=self.jobs, keep=self.n_paired
+        heads, is_binary = (
+            [pairs.head(k) for pairs in self.search().pairs],
+            self.design.response.measure == "auc",
         )
         return [
-            Found(pairs, self.votes(pairs, self.rows), side_weights(own))
-            for pairs, own in zip(best, residuals, strict=True)
+            fit_rule(pairs, self.votes(pairs, self.rows), side_weights(own), self.options.cutoff, is_binary)
+            for pairs, own in zip(heads, self.design.residuals, strict=True)
         ]
+
+    def search(self, among: Ints | None = None) -> Search:
+        """The search in these of the design's samples, or in all of them."""
+        rows = self.rows if among is None else self.rows[among]
+        if (key := rows.tobytes()) not in self.searches:
+            residuals = (self.design if among is None else self.design.take(among)).residuals
+            k, published = self.sizes[-1], self.options.ties == "published"
+            found = top_pairs(
+                self.ranks, rows, residuals, k, published=published, jobs=self.jobs, keep=self.n_paired
+            )
+            everyone = np.arange(len(self.ranks.doubled))
+            scores = [_scores_by_size(self.votes(pairs, everyone), self.sizes, rows) for pairs in found]
+            self.searches[key] = Search(found, np.array(scores))
+        return self.searches[key]
 
     @property
     def k(self) -> int:
@@ -143,15 +154,15 @@ class Learner:
 
     @cached_property
     def by_size(self) -> dict[int, HeldOut]:
-        splits = training_folds(self.design, self.seed)
+        trained = [train for train, _ in self.splits]
         if is_worth_sharing(self.n_paired, len(self.rows)):
-            parts = [_held_out_scores(self, split) for split in splits]
+            searches = [self.search(each) for each in trained]
         else:
-            parts = run_chunks(_held_out_scores, self, splits, jobs=thread_count(self.jobs))
-        scores = np.empty((*parts[0].shape[:2], len(self.rows)))
-        for part, (_, test) in zip(parts, splits, strict=True):
-            scores[..., test] = part
-        return dict(zip(self.sizes, judge(self.design, splits, scores), strict=True))
+            searches = run_chunks(Learner.search, self, trained, jobs=thread_count(self.jobs))
+        scores = np.empty((*searches[0].scores.shape[:2], len(self.rows)))
+        for search, (_, test) in zip(searches, self.splits, strict=True):
+            scores[..., test] = search.scores[..., self.rows[test]]
+        return dict(zip(self.sizes, judge(self.design, self.splits, scores), strict=True))
 
     @property
     def sizes(self) -> list[int]:
@@ -187,27 +198,23 @@ class Learner:
         )
         return min(n_features, max(share, self.options.min_features))
 
-    @cached_property
-    def _found(self) -> list[Found]:
-        return self.search()
-
 
 def training_folds(design: Design, seed: int) -> list[Split]:
-    return fold_splits(small_strata_joined(design), _FOLDS, seed)
+    return fold_splits(small_strata_joined(design), FOLDS, seed)
 
 
-def fold_numbers(splits: list[Split], n_samples: int) -> Ints:
-    """The fold that holds out each sample, counted from 1."""
-    folds = np.zeros(n_samples, np.intp)
+def fold_numbers(splits: list[Split], design: Design) -> pd.Series:
+    """By sample ID, the fold that holds it out, counted from 1."""
+    folds = np.zeros(len(design), np.intp)
     for fold, (_, test) in enumerate(splits, start=1):
         folds[test] = fold
-    return folds
+    return pd.Series(folds, design.samples)
 
 
 def judge(design: Design, splits: list[Split], scores: Floats) -> list[HeldOut]:
     """From held-out scores, as targets x tests x samples, how each test did."""
     figures = []
-    compared = Comparisons.of(design, fold_numbers(splits, len(design)))
+    compared = Comparisons.of(design, fold_numbers(splits, design).to_numpy())
     for each, own, residuals in zip(compared, scores, design.residuals, strict=True):
         found, sides = each.concordance(own), side_weights(residuals)
         means = np.nan_to_num(own) @ sides.T / np.maximum(sides.sum(axis=1), 1)
@@ -249,14 +256,15 @@ def _halving(totals: Floats) -> float:
     return round(float(levels[below : below + 2].mean()), 6) if len(levels) > 1 else float(levels[0] / 2)
 
 
-def _held_out_scores(learner: Learner, split: Split) -> Floats:
-    """Targets x sizes x held-out samples, in units of each rule's spread. NaN where no pair votes."""
-    fold = replace(learner, rows=learner.rows[split.train], design=learner.design.take(split.train))
-    scores = np.full((len(learner.design.residuals), len(learner.sizes), len(split.test)), np.nan)
-    found = fold.search()
-    votes = [fold.votes(each.pairs, learner.rows[split.test]) for each in found]
-    for size, k in enumerate(learner.sizes):
-        for target, rule in enumerate(fold.rules_of(k, found)):
-            held_out = tally(votes[target][:, :k], rule.cutoff)
-            scores[target, size] = np.where(held_out.voting > 0, held_out.scores / rule.spread, np.nan)
-    return scores
+def _scores_by_size(votes: Floats, sizes: list[int], trained: Ints) -> Floats:
+    """Sizes x samples: the share of the first pairs' votes, standardised in the `trained` samples.
+
+    An abstention counts as the mean vote. A sample on which no pair votes is NaN.
+    """
+    is_used = np.arange(votes.shape[1]) < np.array(sizes)[:, None]
+    totals, voting = is_used @ np.nan_to_num(votes).T, is_used @ (1.0 - np.isnan(votes)).T
+    means = totals[:, trained].sum(axis=1) / np.maximum(voting[:, trained].sum(axis=1), 1)
+    scores = (totals - means[:, None] * voting) / np.maximum(is_used.sum(axis=1, keepdims=True), 1)
+    return np.where(
+        voting > 0, scores / scores[:, trained].std(axis=1, keepdims=True).clip(_LEAST_SPREAD), np.nan
+    )

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 from scipy.special import logit, stdtr, stdtrit
+from scipy.stats.contingency import odds_ratio
 
 from pathlier.biomarker.comparisons import FOLD_INFLATION, Comparisons
 from pathlier.data import Design, Note
@@ -174,7 +175,7 @@ def _two_by_two(counts: Floats, worth: Floats, drift: float) -> dict[str, Estima
 
     sensitivity, specificity = share(0, 2), share(3, 1)
     has_both = counts[[0, 2]].any() and counts[[1, 3]].any()
-    ratio = intervals.fisher_test(*np.rint(counts).astype(int).tolist())[0].value
+    ratio = float(odds_ratio(np.rint(counts).astype(int).reshape(2, 2)).statistic)
     # An exact test needs whole counts. Halves round towards no association.
     whole = np.floor(effective + 0.5 + np.array([-1, 1, 1, -1]) * (1e-9 if ratio > 1 else -1e-9)).astype(int)
     (_, low, high), p_value = intervals.fisher_test(*whole.tolist())

@@ -4,15 +4,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pathlier.biomarker.candidates import Candidates, Genes
-from pathlier.biomarker.learning import Learner, Rule
+from pathlier.biomarker.learning import FOLDS, Learner, Rule, Search, training_folds
 from pathlier.biomarker.options import TrainingOptions
 from pathlier.biomarker.ranks import Ranks, rank_within_samples
 from pathlier.data import Design
 from pathlier.data.arrays import Ints
 from pathlier.data.outcomes.base import MIN_CLASS_SIZE
 from pathlier.errors import InputError, listing
+from pathlier.inference.splits import Split
 from pathlier.parallel import Jobs
 
 NO_PAIRS = (
@@ -23,6 +25,7 @@ NO_PAIRS = (
 # Tests on the first kinds move between platforms best.
 _KINDS_IN_ORDER = ("expression", "protein", "methylation", "copy_number")
 _MOST_SAMPLES = 0.8
+_MIN_FOLDS = 3
 
 
 class LayerRules(NamedTuple):
@@ -45,19 +48,33 @@ class LayerRules(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Trainer:
-    """`layers` are views of `design`, whose subsets it fits."""
+    """`layers` are views of `design`, whose subsets it fits.
+
+    Attributes:
+        folds: By sample ID, the fold of the validation that holds out each training sample.
+    """
 
     design: Design
     layers: list[Candidates]
     options: TrainingOptions
+    folds: pd.Series
     seed: int
     jobs: Jobs
     _ranks: dict[str, tuple[Genes, Ranks]] = field(default_factory=dict)
+    _searches: dict[tuple[str, Genes], dict[bytes, Search]] = field(default_factory=dict)
 
-    @property
-    def fold_seed(self) -> int:
-        """For the folds that make choices. Under the steady rule no choice depends on the user's seed."""
-        return 0 if self.options.layer_rule == "steady" else self.seed
+    def splits(self, training: Design, own: Design) -> list[Split]:
+        """The folds that make choices, for `own`: the samples of `training` that a layer has.
+
+        Under the steady rule the final test's ignore the user's seed. Inside a fold of the validation they
+        are its other folds, so that every two of those share a search.
+        """
+        if self.options.layer_rule != "steady":
+            return training_folds(own, self.seed)
+        folds = self.folds[own.samples].to_numpy()
+        if len(training) < len(self.folds) and _MIN_FOLDS <= len(others := np.unique(folds)) <= FOLDS:
+            return [Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in others]
+        return training_folds(own, 0)
 
     def fit(
         self, training: Design, genes: Genes, *, at_least: int = 2, only: Candidates | None = None
@@ -70,7 +87,11 @@ class Trainer:
             if len(searched) >= max(at_least, self.options.min_features) and _can_learn(own):
                 rows, ranks = self.design.samples.get_indexer(own.samples), self._ranked(layer, genes)
                 preselect = None if self.options.preselect == "all" else self.options.preselect
-                learner = Learner(ranks, rows, own, self.options, self.fold_seed, self.jobs, preselect)
+                splits, searches = (
+                    self.splits(training, own),
+                    self._searches.setdefault((layer.layer.name, genes), {}),
+                )
+                learner = Learner(ranks, rows, own, splits, self.options, self.jobs, preselect, searches)
                 untrained.append(LayerRules(layer, searched, learner, []))
         for each in self._best_first(untrained):
             if rules := each.learner.rules:

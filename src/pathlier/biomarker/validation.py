@@ -15,7 +15,7 @@ from pathlier.biomarker.candidates import (
     usable_features,
 )
 from pathlier.biomarker.comparisons import Comparisons
-from pathlier.biomarker.learning import training_folds
+from pathlier.biomarker.learning import fold_numbers, training_folds
 from pathlier.biomarker.measurements import layer_values
 from pathlier.biomarker.model import Biomarker
 from pathlier.biomarker.options import TrainingOptions
@@ -80,9 +80,9 @@ def train_biomarker(
     require_features(layers, keys, chosen.min_features)
     needed = search_memory(sum(int(each.among(keys).sum()) for each in layers), len(design))
     require_memory(needed, "The pair search", "Name one layer, or genes.")
-    trainer = Trainer(design, layers, chosen, seed, jobs)
     # Only a probability needs folds. Those that chose the layer and k flatter them, so these choose again.
     splits = training_folds(design, seed) if design.has_controls else []
+    trainer = Trainer(design, layers, chosen, fold_numbers(splits, design), seed, jobs)
     return cross_validate(cohort, design, splits, lambda own: {MAIN: trainer.fit(own, keys)})[MAIN].model
 
 
