@@ -10,12 +10,13 @@ from pathlier import Contrast, Survival, read_gene_sets
 from pathlier.data import build_design
 from pathlier.data.outcomes.two_groups import TwoGroups
 from pathlier.datasets.planting import Effect, plant
-from pathlier.outliers.analysis import rank_pathways
+from pathlier.inference.exchangeable import testable
+from pathlier.outliers.calibrated import permutation_test
 from pathlier.outliers.measurements import gather
 from pathlier.outliers.options import OutlierOptions
 from pathlier.outliers.pathways import Pathways
-
-QUICK = OutlierOptions(permutations=499)
+from pathlier.outliers.profiles import Profiles
+from pathlier.outliers.ranking import Verdicts, ranked_pathways
 
 PLANTED = {
     "One hit a patient": (1 / 2, Effect(hits=1)),
@@ -29,9 +30,26 @@ PLANTED = {
 ON_TOP = Effect("private", "silencing", hits=2), Effect("shared", "silencing", share=0.5)
 
 
-def is_found(cohort, design, gene_sets, name, direction, seed):
-    best = rank_pathways(cohort, design, gene_sets, QUICK, seed, 1).set_index("pathway").loc[name]
-    return best["significant"] and best["direction"] == direction
+def measured(cohort, outcome):
+    data = gather(cohort, build_design(cohort, outcome), OutlierOptions())
+    return data.within(testable(data.design))
+
+
+def profiles_of(data, gene_sets):
+    return Profiles.of(data, Pathways.match(gene_sets, data.genes).tested)
+
+
+def findings(profiles, seed, permutations=499, decoys=200):
+    """The findings of `outlier_analysis`, without the time that it spends on describing rows and genes."""
+    test = permutation_test(profiles, permutations, seed, 1, None)
+    verdicts = Verdicts.of(profiles, test, "calibrated", decoys, seed, 1)
+    table = ranked_pathways(profiles.data.design, profiles.pathways, None, verdicts, "calibrated")
+    return table[table["significant"]]
+
+
+def is_found(cohort, outcome, gene_sets, name, direction, seed):
+    found = findings(profiles_of(measured(cohort, outcome), gene_sets), seed)
+    return ((found["pathway"] == name) & (found["direction"] == direction)).any()
 
 
 def plant_and_find(cohort, design, effect, rng):
@@ -73,28 +91,18 @@ def hazard(runs):
     """A hazard ratio of 1.3 per SD of one Hallmark set's mean, in SCAN-B, with a third censored."""
     hallmark, cohort = read_gene_sets("hallmark"), load_cohort("breast_scanb")
     cohort = cohort.select(genes=set().union(*hallmark.values()))
-    values = (
-        gather(cohort, build_design(cohort, load_task("SCAN-B ER")[1]), QUICK)
-        .layers[0]
-        .view.layer.to_frame()
-        .T
-    )
+    values = measured(cohort, load_task("SCAN-B ER")[1]).layers[0].view.layer.to_frame().T
     z, cuts = ((values - values.mean()) / values.std()).loc[cohort.samples.index], (0.3, 0.6, 1.0)
     outcomes = [Survival("time", "event"), *(Contrast("event", 1, time="time", within=cut) for cut in cuts)]
     found = []
-    for run in range(runs // 2):
+    for run in range(runs // 4):
         rng, name = np.random.default_rng(run), list(hallmark)[run % len(hallmark)]
         score = z[z.columns.intersection(hallmark[name])].mean(axis=1)
         time, end = rng.exponential(1.3 ** -(score / score.std())), rng.exponential(2, len(score))
         timed = replace(
             cohort, samples=cohort.samples.assign(time=np.minimum(time, end), event=1 * (time <= end))
         )
-        found.append(
-            [
-                is_found(timed, build_design(timed, each), hallmark, name, "activation", run)
-                for each in outcomes
-            ]
-        )
+        found.append([is_found(timed, each, hallmark, name, "activation", run) for each in outcomes])
     header("Planted hazard", "Survival", *(f"Within {cut}" for cut in cuts))
     row(f"Found in {len(found)} runs", *(f"{share:.2f}" for share in np.mean(found, axis=0)))
 

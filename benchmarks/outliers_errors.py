@@ -7,27 +7,17 @@ import numpy as np
 from scipy.special import expit
 
 from benchmarks.cohorts import kegg_biocarta, load_cohort, load_task, relabelled
-from benchmarks.outliers import header, row, run_parts
+from benchmarks.outliers import header, measured, profiles_of, row, run_parts
 from pathlier import Continuous, read_gene_sets, simulate_cohort
 from pathlier.data import build_design
 from pathlier.data.outcomes.classes import ClassLabels
 from pathlier.data.outcomes.continuous import Measurement
 from pathlier.data.outcomes.survival import EventTimes
 from pathlier.data.outcomes.two_groups import TwoGroups
-from pathlier.inference.exchangeable import testable
 from pathlier.inference.permutations import permute
 from pathlier.outliers.calibrated import run_permutations
-from pathlier.outliers.measurements import gather
-from pathlier.outliers.options import OutlierOptions
-from pathlier.outliers.pathways import Pathways
-from pathlier.outliers.profiles import Profiles
 
 PERMUTATIONS = 99
-
-
-def profiles_of(cohort, outcome, gene_sets):
-    data = gather(cohort, build_design(cohort, outcome), OutlierOptions())
-    return Profiles.of(data.within(testable(data.design)), Pathways.match(gene_sets, data.genes).tested)
 
 
 def with_design(profiles, design):
@@ -72,14 +62,14 @@ def with_gaps(cohort, samples, rng):
 def two_groups(runs):
     header("Two groups, labels shuffled", "Runs with any `p_adjusted` ≤ 0.05")
     for task in ("AML", "READ stage"):
-        profiles = profiles_of(*load_task(task), kegg_biocarta())
+        profiles = profiles_of(measured(*load_task(task)), kegg_biocarta())
         is_case = profiles.data.design.is_case
         row(
             task, error_rate(profiles, lambda rng, is_case=is_case: TwoGroups(rng.permutation(is_case)), runs)
         )
 
     pairs = simulate_cohort(30, 30, n_genes=2000, gene_sets=kegg_biocarta(), paired=True)
-    profiles = profiles_of(pairs.cohort, pairs.contrast, kegg_biocarta())
+    profiles = profiles_of(measured(pairs.cohort, pairs.contrast), kegg_biocarta())
     design = profiles.data.design
     swapped = lambda rng: TwoGroups(design.is_case ^ (rng.random(len(design)) < 0.5)[design.patients])  # noqa: E731
     row("Simulated pairs", error_rate(profiles, swapped, runs))
@@ -91,7 +81,7 @@ def two_groups(runs):
         rng = np.random.default_rng([2, run])
         is_case = rng.permutation(design.is_case)
         gappy = relabelled(with_gaps(cohort, design.samples[~is_case], rng), design.samples, is_case)
-        alarms.append(is_alarm(profiles_of(*gappy, kegg_biocarta()), pool, rng))
+        alarms.append(is_alarm(profiles_of(measured(*gappy), kegg_biocarta()), pool, rng))
     row("AML, values missing in controls only", f"{np.mean(alarms):.1%}")
 
 
@@ -125,7 +115,7 @@ def outcomes(runs):
             "any": range(len(cohort.samples)),
         }
         cohort = replace(cohort, samples=cohort.samples.assign(**columns))
-        profiles = profiles_of(cohort, Continuous("any", adjust=covariate), hallmark)
+        profiles = profiles_of(measured(cohort, Continuous("any", adjust=covariate)), hallmark)
         covariates = profiles.data.design.covariates
         drive = covariates @ (np.arange(covariates.shape[1]) % 2 == 0)
         drive = (drive - drive.mean()) / (drive.std() or 1)

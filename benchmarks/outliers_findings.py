@@ -4,28 +4,16 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.cohorts import DATA, load_cohort, load_task
-from benchmarks.outliers import header, row, run_parts
+from benchmarks.outliers import findings, header, measured, profiles_of, row, run_parts
 from pathlier import Classes, Continuous, Contrast, Survival, outlier_analysis, read_gene_sets
-from pathlier.data import build_design
 from pathlier.io.cytobands import cytobands
-from pathlier.outliers.calibrated import permutation_test
-from pathlier.outliers.measurements import gather
-from pathlier.outliers.options import OutlierOptions
-from pathlier.outliers.pathways import Pathways
-from pathlier.outliers.profiles import Profiles
-from pathlier.outliers.ranking import Verdicts, ranked_pathways
+from pathlier.outliers.decoys import n_decoys
 
 DECOY_TASKS = "SCAN-B ER", "Colon MSI", "BRCA ER", "AML"
 
 
-def measured(cohort, outcome):
-    return gather(cohort, build_design(cohort, outcome), OutlierOptions())
-
-
 def has_finding(data, gene_sets, seed):
-    profiles = Profiles.of(data, Pathways.match(gene_sets, data.genes).tested)
-    verdicts = Verdicts.of(profiles, permutation_test(profiles, 199, seed, 1, None), "calibrated", seed, 1)
-    return ranked_pathways(data.design, profiles.pathways, None, verdicts, "calibrated")["significant"].any()
+    return len(findings(profiles_of(data, gene_sets), seed, permutations=199)) > 0
 
 
 def shuffled_names(gene_sets, genes, rng, among_all):
@@ -85,16 +73,9 @@ def cytoband_sets(runs):
 def known_biology(_):
     header("Hallmark", "First three findings", "Findings", "Least share found under all of five seeds")
     for task in ("SCAN-B ER", "BRCA ER", "Colon MSI", "CMS4", "AML", "COAD stage"):
-        cohort, outcome = load_task(task)
-        data, found = measured(cohort, outcome), []
-        profiles = Profiles.of(data, Pathways.match(read_gene_sets("hallmark"), data.genes).tested)
+        profiles, found = profiles_of(measured(*load_task(task)), read_gene_sets("hallmark")), []
         for seed in range(5):
-            verdicts = Verdicts.of(
-                profiles, permutation_test(profiles, 10_000, seed, 1, None), "calibrated", seed, 1
-            )
-            table = ranked_pathways(data.design, profiles.pathways, None, verdicts, "calibrated").query(
-                "significant"
-            )
+            table = findings(profiles, seed, 10_000, n_decoys(len(profiles.pathways.names)))
             found.append((table["pathway"].str.removeprefix("HALLMARK_") + " " + table["direction"]).tolist())
         always = set(found[0]).intersection(*found)
         share = min((len(always) / len(each) for each in found if each), default=1)

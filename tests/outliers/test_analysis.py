@@ -151,8 +151,8 @@ def test_rank_pathways_agrees_with_the_analysis_and_sees_only_its_samples(cohort
     values[200:, ::3] *= 10
     tampered = cohort_of(np.arange(60) < 30, score=values)
     design = build_design(tampered, CONTRAST).take(np.arange(60) % 3 > 0)
-    ranked = rank_pathways(tampered, design, SETS, OutlierOptions.resolve(preset, permutations=300), 0, 1)
-    full = analyse(tampered.select(samples=design.samples), preset=preset).pathways
+    ranked = rank_pathways(tampered, design, SETS, OutlierOptions.resolve(preset), 0, 1)
+    full = analyse(tampered.select(samples=design.samples), preset=preset, permutations=199).pathways
     columns = ["pathway", "direction", "significant", "p_adjusted" if preset == "default" else "p_bonferroni"]
     pd.testing.assert_frame_equal(
         ranked[columns], full.drop_duplicates("pathway", ignore_index=True)[columns]

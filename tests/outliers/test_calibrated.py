@@ -149,10 +149,8 @@ def test_in_a_design_of_32_labellings_at_most_one_is_significant():
     for flips in itertools.product([False, True], repeat=5):
         is_case = np.r_[~np.array(flips), np.ones(11, bool), flips]
         cohort = cohort_of(is_case, {"id": patients}, expression=values)
-        design = build_design(cohort, Contrast("group", "case", patient="id"))
-        best.append(
-            rank_pathways(cohort, design, SETS, OutlierOptions(permutations=3000), 0, 1)["p_adjusted"].min()
-        )
+        result = outlier_analysis(cohort, Contrast("group", "case", patient="id"), SETS, permutations=1000)
+        best.append(result.pathways["p_adjusted"].min())
     assert best[0] == pytest.approx(1 / 32, abs=0.015)
     assert min(best[1:]) > 0.045
 

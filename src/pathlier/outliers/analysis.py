@@ -31,7 +31,7 @@ from pathlier.patients.drugs import DrugTargets
 from pathlier.scores.calls import Caller
 from pathlier.scores.scale import Pointing
 
-_RANKING_PERMUTATIONS = 1000
+_RANKING_PERMUTATIONS, _RANKING_DECOYS = 199, 60
 
 
 def outlier_analysis(
@@ -88,7 +88,9 @@ def outlier_analysis(
         profiles, test, verdicts = Profiles.of(_tested(data, options), pathways.tested), None, None
         if options.permutations:
             test = permutation_test(profiles, options.permutations, seed, jobs, "Outlier permutations")
-            verdicts = Verdicts.of(profiles, test, options.rule, seed, jobs)
+            verdicts = Verdicts.of(
+                profiles, test, options.rule, n_decoys(len(pathways.tested.names)), seed, jobs
+            )
         hits, effects = find_hits(data, options, jobs), gene_effects(profiles, jobs)
         counts = np.array(
             [count_hits(hits, data, options.once_per_patient, each) for each in range(len(data.cases))]
@@ -127,14 +129,15 @@ def rank_pathways(
 ) -> pd.DataFrame:
     """The best row of each tested pathway, best first, from the design's samples alone.
 
-    It is the test of `outlier_analysis` with up to 1,000 permutations, and describes no row.
+    It is the test of `outlier_analysis` with few permutations and decoys, since cross-validation repeats it
+    in every fold. The excess, which orders the findings, depends on neither number.
     """
     data = _tested(gather(cohort, design, options), options)
     pathways, counts, verdicts = Pathways.match(gene_sets, data.genes).tested, None, None
     if options.permutations and options.rule == "calibrated":
         profiles = Profiles.of(data, pathways)
         test = permutation_test(profiles, min(options.permutations, _RANKING_PERMUTATIONS), seed, jobs, None)
-        verdicts = Verdicts.of(profiles, test, options.rule, seed, jobs)
+        verdicts = Verdicts.of(profiles, test, options.rule, _RANKING_DECOYS, seed, jobs)
     else:
         counts = count_hits(find_hits(data, options), data, options.once_per_patient)
     table = ranked_pathways(data.design, pathways, counts, verdicts, options.rule)

@@ -102,12 +102,15 @@ def unit_rows(rows: Floats) -> Floats:
 def _centred_specimens(scores: Floats, order: Ints, specimen_edges: Ints, block_edges: Ints) -> Floats:
     """Each specimen's mean less its block's, over the values that are not NaN. 0 where there is none."""
     centred = np.empty((len(scores), len(specimen_edges) - 1), np.float32)
+    firsts = order[specimen_edges[:-1]].astype(np.uint32)  # unsigned, which spares a check of each index
+    repeated = np.flatnonzero(specimen_edges[1:] - specimen_edges[:-1] > 1)
     for row in range(len(scores)):
         values, means = scores[row], centred[row]
         for specimen in range(len(means)):
-            first, end = specimen_edges[specimen], specimen_edges[specimen + 1]
-            means[specimen] = (
-                values[order[first]] if end == first + 1 else np.nanmean(values[order[first:end]])
+            means[specimen] = values[firsts[specimen]]
+        for specimen in repeated:
+            means[specimen] = np.nanmean(
+                values[order[specimen_edges[specimen] : specimen_edges[specimen + 1]]]
             )
         for block in range(len(block_edges) - 1):
             _centre(means[block_edges[block] : block_edges[block + 1]])

@@ -19,7 +19,7 @@ from pathlier.scores.calls import NormalRange, tolerated_controls
 
 _LANES = 512
 _BLOCK_CELLS = 200_000
-_ENOUGH_REACHED = 500
+_ENOUGH_REACHED = 200
 
 
 class _Labellings(NamedTuple):
@@ -48,7 +48,7 @@ def permuted_counts(data: Measurements, options: OutlierOptions, is_case: Bools,
 def count_p_values(data: Measurements, options: OutlierOptions, permutations: Ints, jobs: Jobs) -> Floats:
     """Directions x genes: how often permutations give a gene as many calls in cases as it has.
 
-    A gene stops once 500 have, which fixes its p-value to within a twentieth (Besag and Clifford).
+    A gene stops once 200 have, which fixes its p-value to within 7% (Besag and Clifford).
     """
     is_case = data.design.is_case
     batches = [is_case[None], *(is_case[permutations[rows]] for rows in slices(len(permutations), _LANES))]
@@ -72,7 +72,7 @@ def _block_p_values(shared: _Shared, genes: slice) -> Floats:
         observed = block.counts(direction, real, np.ones(reached.shape[1], bool))
         for batch in batches:
             if (is_open := (observed[:, 0] > 0) & (reached[direction] < _ENOUGH_REACHED)).any():
-                counts = block.counts(direction, batch, is_open)[is_open]
+                counts = block.counts(direction, batch, is_open)
                 reached[direction, is_open] += np.count_nonzero(counts >= observed[is_open], axis=1)
                 done[direction, is_open] += counts.shape[1]
     return permutation_p(reached, done)
@@ -88,13 +88,14 @@ class _Block:
         self._n_tracked = self._patients.max() + 1 if options.once_per_patient else 0
 
     def counts(self, direction: int, labellings: _Labellings, is_open: Bools) -> Ints:
-        """Genes x labellings. Only the open genes are counted."""
+        """The open genes x labellings."""
         is_control, n_controls = labellings
-        counts = np.zeros((len(is_open), is_control.shape[1]), np.int32)
-        is_counted = np.zeros((len(is_open), self._n_tracked, is_control.shape[1]), bool)
+        places = np.where(is_open, np.cumsum(is_open) - 1, -1)
+        counts = np.zeros((np.count_nonzero(is_open), is_control.shape[1]), np.int32)
+        is_counted = np.zeros((len(counts), self._n_tracked, is_control.shape[1]), bool)
         for layer, tails, controls in zip(self._layers, self._tails, n_controls, strict=True):
             for tail in np.flatnonzero(tails[direction]).tolist():
-                _add_calls(*layer, tail, is_open, controls, is_control, self._patients, is_counted, counts)
+                _add_calls(*layer, tail, places, controls, is_control, self._patients, is_counted, counts)
         return counts
 
 
@@ -133,19 +134,23 @@ def _add_calls(
     offset: float,
     tolerated: Ints,
     tail: int,
-    is_open: Bools,
+    places: Ints,
     n_controls: Ints,
     is_control: Ints,
     patients: Ints,
     is_counted: Bools,
     counts: Ints,
 ) -> None:
-    """Add one tail's calls to `counts`. `room` is how many more controls each labelling may pass."""
+    """Add one tail's calls to `counts`, at the genes' `places` that are not -1.
+
+    `room` is how many more controls each labelling may pass.
+    """
     lanes, sign = len(n_controls), 1 - 2 * tail
     room, calls, full_room = np.empty(lanes, np.int16), np.empty(lanes, np.int16), np.empty(lanes, np.int16)
     full_room[:] = tolerated[n_controls]
     for gene in range(len(rows)):
-        if not is_open[rows[gene]]:
+        row = places[rows[gene]]
+        if row < 0:
             continue
         own, order, n = values[gene], ascending[gene], values.shape[1]
         for lane in range(lanes):
@@ -172,13 +177,12 @@ def _add_calls(
                 break
             controls = is_control[samples[column]]
             if is_counted.size:
-                counted = is_counted[rows[gene], patients[samples[column]]]
+                counted = is_counted[row, patients[samples[column]]]
                 for lane in range(lanes):
                     if room[lane] >= 0 and not controls[lane] and not counted[lane]:
                         calls[lane], counted[lane] = calls[lane] + 1, True
             else:
                 for lane in range(lanes):
                     calls[lane] += (room[lane] >= 0) & (controls[lane] == 0)
-        row = counts[rows[gene]]
         for lane in range(lanes):
-            row[lane] += calls[lane]
+            counts[row, lane] += calls[lane]

@@ -15,11 +15,12 @@ from pathlier.data.arrays import Floats, Ints
 from pathlier.inference.seeds import stream
 from pathlier.outliers.calibrated import PathwayTest
 from pathlier.outliers.profiles import Profiles
-from pathlier.outliers.statistics import gene_terms, joined, set_sums, tested_parts
+from pathlier.outliers.statistics import gene_terms, joined, tested_parts
 from pathlier.parallel import Jobs, iter_chunks, slices, thread_count
 
-_DECOY_ROWS = 200_000
+_DECOY_ROWS = 100_000
 _ROWS_AT_ONCE = 50_000
+_STEP = 0.01
 _TILTS = np.geomspace(0.01, 30, 32)
 
 
@@ -41,11 +42,15 @@ class TailScale(NamedTuple):
         centre, spread = (values.mean(dtype=float), values.std(dtype=float)) if len(values) else (0, 0)
         if spread < 1e-6:
             return cls(np.zeros(1), np.zeros(1), len(values))
+        # Values that round to the same step share one term, at their mean.
         standard, tilts = (values - centre) / spread, np.concatenate([-_TILTS[::-1], [0], _TILTS])
+        steps = ((standard - standard.min()) / _STEP).astype(np.intp)
+        counts = np.bincount(steps)
+        standard, counts = np.bincount(steps, standard)[counts > 0] / counts[counts > 0], counts[counts > 0]
         ends = np.where(tilts > 0, standard.max(), standard.min())
-        weights = np.exp(tilts[:, None] * (standard - ends[:, None]))
+        weights = np.exp(tilts[:, None] * (standard - ends[:, None])) * counts
         means = weights @ standard / weights.sum(axis=1)
-        rates = tilts * (means - ends) - np.log(weights.mean(axis=1))
+        rates = tilts * (means - ends) - np.log(weights.sum(axis=1) / len(values))
         return cls(centre + spread * means, np.sign(tilts) * np.sqrt(2 * np.abs(rates)), len(values))
 
     def excess(self, sums: Floats, sizes: Floats) -> Floats:
@@ -65,20 +70,29 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RandomGenes:
-    """One target's gene terms, and the scale of their sums over random genes."""
+    """One target's gene terms, and the scale of their sums over random genes.
+
+    Attributes:
+        terms: For each layer, genes x the four `gene_terms`, whether the gene is measured, and the two
+            directions' hit products and hit variances.
+    """
 
     profiles: Profiles
     by_size: Floats
-    target: int
     scales: tuple[TailScale, ...]
+    terms: tuple[Floats, ...]
 
     @classmethod
     def of(cls, profiles: Profiles, test: PathwayTest, target: int) -> Self:
         pool, layers = profiles.background, profiles.layers
-        terms = list(np.sum([layer.hit_products[target][:, pool] for layer in layers], axis=0))
+        pooled = list(np.sum([layer.hit_products[target][:, pool] for layer in layers], axis=0))
+        terms = []
         for layer in layers:
-            terms += list(gene_terms(layer.t[target, pool[layer.is_measured[pool]]]))
-        return cls(profiles, test.by_size[target], target, tuple(map(TailScale.fit, terms)))
+            moves = gene_terms(layer.t[target])
+            pooled += list(moves[:, pool[layer.is_measured[pool]]])
+            own = np.vstack([moves, layer.is_measured, layer.hit_products[target], layer.hit_variances])
+            terms.append(np.ascontiguousarray(own.T, np.float32))
+        return cls(profiles, test.by_size[target], tuple(map(TailScale.fit, pooled)), tuple(terms))
 
     def standing(self, memberships: Sequence[csr_array], names: Ints) -> Standing:
         """Each layer's sets x columns, where `names` (columns x collections) says which gene a column is.
@@ -87,16 +101,16 @@ class RandomGenes:
         """
         excess: list[Floats] = []
         z, has_layer, hits = [], [], np.zeros((), np.float32)
-        for layer, membership, by_size in zip(self.profiles.layers, memberships, self.by_size, strict=True):
-            sums = set_sums(layer.t[self.target][names], membership)
-            sizes = membership @ layer.is_measured.astype(np.float32)[names]
+        for terms, membership, by_size in zip(self.terms, memberships, self.by_size, strict=True):
+            totals = membership @ terms.take(names, axis=0).reshape(len(names), -1)
+            totals = np.moveaxis(totals.reshape(len(totals), names.shape[1], -1), 2, 0).copy()
+            sums, sizes = totals[:4], totals[4]
             scales = self.scales[2 + len(excess) :]
             excess += [scale.excess(each, sizes) for scale, each in zip(scales, sums, strict=False)]
             means, factors = by_size.take(np.rint(sizes).astype(np.intp), axis=2, mode="clip")
             z += list((tested_parts(sums) - means) * factors)
             has_layer.append(sizes > 0)
-            terms = (*layer.hit_products[self.target], *layer.hit_variances)
-            hits = hits + np.array([membership @ each[names] for each in terms])
+            hits = hits + totals[5:]
         sizes = np.max([membership.sum(axis=1) for membership in memberships], axis=0)[:, None]
         hit_excess = [scale.excess(each, sizes) for scale, each in zip(self.scales[:2], hits, strict=False)]
         hit_z = hits[:2] / np.sqrt(hits[2:] + 1e-9)
@@ -119,12 +133,12 @@ def n_decoys(n_sets: int) -> int:
     return int(np.clip(_DECOY_ROWS // n_sets, 200, 1000))
 
 
-def decoy_statistics(genes: RandomGenes, seed: int, jobs: Jobs) -> tuple[Floats, Floats]:
+def decoy_statistics(genes: RandomGenes, count: int, seed: int, jobs: Jobs) -> tuple[Floats, Floats]:
     """The excess and the z, each statistics x sets x collections."""
     profiles, n_sets = genes.profiles, len(genes.profiles.pathways.names)
     used = np.unique(profiles.pathways.membership.indices)
     memberships = [layer.decoy_membership[:, used] for layer in profiles.layers]
-    batches = slices(n_decoys(n_sets), int(np.clip(_ROWS_AT_ONCE // n_sets, 16, 128)))
+    batches = slices(count, int(np.clip(_ROWS_AT_ONCE // n_sets, 16, 128)))
     parts = iter_chunks(_decoy_batch, (genes, memberships, seed), batches, jobs=thread_count(jobs))
     excess, z = np.concatenate(list(parts), axis=-1)
     return excess, z

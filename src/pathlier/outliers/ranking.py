@@ -11,7 +11,7 @@ from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.inference.adjustment import LEVEL, false_discovery_rate, is_finding, null_p
 from pathlier.inference.decoys import decoy_fdr, decoys_beyond
 from pathlier.outliers.calibrated import PathwayTest
-from pathlier.outliers.decoys import RandomGenes, decoy_statistics, n_decoys
+from pathlier.outliers.decoys import RandomGenes, decoy_statistics
 from pathlier.outliers.options import Rule
 from pathlier.outliers.pathways import Pathways
 from pathlier.outliers.profiles import Profiles
@@ -43,7 +43,9 @@ class Verdicts:
     random_genes: tuple[RandomGenes, ...]
 
     @classmethod
-    def of(cls, profiles: Profiles, test: PathwayTest, rule: Rule, seed: int, jobs: Jobs) -> Self:
+    def of(
+        cls, profiles: Profiles, test: PathwayTest, rule: Rule, n_decoys: int, seed: int, jobs: Jobs
+    ) -> Self:
         directions = [np.flatnonzero(each == DIRECTION) for each in range(len(row_directions(rule)))]
         random_genes = tuple(RandomGenes.of(profiles, test, each) for each in range(profiles.n_targets))
         rows, part_excess, passing = [], [], []
@@ -56,7 +58,7 @@ class Verdicts:
             chosen = np.array([own[merit[own].argmax(axis=0)] for own in directions])
             excess = np.take_along_axis(excess, chosen, axis=0)
 
-            decoy_excess, decoy_z = decoy_statistics(genes, seed, jobs)
+            decoy_excess, decoy_z = decoy_statistics(genes, n_decoys, seed, jobs)
             p_specific = null_p(excess, decoy_excess.max(axis=0).ravel())
             decoy_excess[~_passes(test, decoy_z)] = -np.inf
             best = np.array([decoy_excess[own].max(axis=0) for own in directions])
@@ -64,7 +66,7 @@ class Verdicts:
             p_adjusted = np.array([p_adjusted[own].min(axis=0) for own in directions])
             rows.append([chosen, p_value[: len(chosen)], p_adjusted, p_specific, excess])
         chosen, p_value, p_adjusted, p_specific, excess = np.array(rows).swapaxes(0, 1)
-        beyond = decoys_beyond(excess, np.concatenate(passing), n_decoys(len(profiles.pathways.names)))
+        beyond = decoys_beyond(excess, np.concatenate(passing), n_decoys)
         figures = p_value, p_adjusted, p_specific, excess, beyond
         return cls(chosen.astype(np.intp), *figures, np.array(part_excess), random_genes)
 

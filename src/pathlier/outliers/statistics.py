@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from pathlier.compiled import summing_kernel
+from pathlier.compiled import kernel, summing_kernel
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.outliers.association import Association
 from pathlier.outliers.gene_statistics import to_t
@@ -139,13 +139,25 @@ def joined(parts: Floats, tails: Bools, has_layer: Bools) -> Floats:
         if len(present) == 1:
             length[:] = present[0]
         elif present:
-            best = np.maximum.reduce(present)
-            np.sqrt(sum(np.square(np.maximum(layer, 0)) for layer in present), out=length)
-            length += np.minimum(best, 0)
+            best = np.full(length.size, -np.inf, np.float32)
+            for layer in present:
+                _add_positive(layer.ravel(), length.ravel(), best)
+            np.sqrt(length, out=length)
+            length += best.reshape(length.shape)
             # With this allowance for the number of layers, the upper tail is close to a normal one.
             count = has_layer[[layer is not None for layer in layers]].sum(axis=0)
             length -= (np.sqrt(np.maximum(count, 1) / 2) - np.sqrt(1 / 2)).astype(np.float32)
     return z
+
+
+@kernel
+def _add_positive(parts: Floats, squares: Floats, best: Floats) -> None:
+    """Add the positive parts to `squares`. `best` is the largest part so far, or 0 once one is positive."""
+    zero = np.float32(0)
+    for index in range(len(parts)):
+        positive = max(parts[index], zero)
+        squares[index] += positive * positive
+        best[index] = max(best[index], parts[index] - positive)
 
 
 @summing_kernel

@@ -72,8 +72,8 @@ class CohortSpread:
 
 
 @summing_kernel
-def _grade(distance: float, unit: float) -> float:
-    return min(distance / unit, _FULL_GRADE) ** 2 if distance > 0 else 0.0
+def _grade(units: float) -> float:
+    return min(units, _FULL_GRADE) ** 2 if units > 0 else 0.0
 
 
 @summing_kernel
@@ -81,12 +81,16 @@ def _row_totals(values: Floats, least: Floats, starts: Floats, unit: Floats) -> 
     """4 x genes: the sums of the values above the least, of their squares, and of the high and low grades."""
     totals = np.zeros((4, len(values)))
     for gene in range(len(values)):
-        for value in values[gene]:
-            if not np.isnan(value):
-                totals[0, gene] += value - least[gene]
-                totals[1, gene] += np.float64(value - least[gene]) ** 2
-                totals[2, gene] += _grade(value - starts[0, gene], unit[gene])
-                totals[3, gene] += _grade(starts[1, gene] - value, unit[gene])
+        floor, high_start, low_start, scale = least[gene], starts[0, gene], starts[1, gene], 1 / unit[gene]
+        total = squares = high = low = 0.0
+        for sample in range(values.shape[1]):
+            value = values[gene, sample]
+            above = 0.0 if np.isnan(value) else np.float64(value - floor)
+            total += above
+            squares += above * above
+            high += _grade((value - high_start) * scale)
+            low += _grade((low_start - value) * scale)
+        totals[:, gene] = total, squares, high, low
     return totals
 
 
@@ -99,14 +103,10 @@ def _weighted_grades(
     grades, expected = np.empty((2, n_genes, n_samples), np.float32), np.zeros((2, n_samples))
     for tail, sign in enumerate((1.0, -1.0)):
         for gene in range(n_genes):
-            start, width, weight, mean = (
-                starts[tail, gene],
-                unit[gene],
-                weights[tail, gene],
-                usual[tail, gene],
-            )
+            start, scale = starts[tail, gene], sign / unit[gene]
+            weight, mean = weights[tail, gene], usual[tail, gene]
             for sample in range(n_samples):
                 value = values[gene, sample]
-                grades[tail, gene, sample] = weight * _grade(sign * (value - start), width)
+                grades[tail, gene, sample] = weight * _grade((value - start) * scale)
                 expected[tail, sample] += 0.0 if np.isnan(value) else mean
     return grades, expected
