@@ -1,14 +1,16 @@
 """The graph of patients in one layer of one pathway."""
 
+from functools import partial
+
 import numpy as np
 
-from pathlier.compiled import summing_kernel
+from pathlier.compiled import kernel, summing_kernel
 from pathlier.data.arrays import Bools, Floats
 from pathlier.graph.options import GraphOptions, Similarity
 from pathlier.graph.profiles import Profiles
-from pathlier.parallel import slices
 
-_CACHED_CELLS = 100_000
+# With no NaN to allow for, a minimum can be vectorised.
+_finite_kernel = partial(kernel, fastmath={"nnan", "nsz", "reassoc"})
 
 
 class Network:
@@ -66,8 +68,8 @@ class Network:
         if self._similarity != "gaussian":
             return products
         distances = (points**2).sum(axis=0)[:, None] + (self._points**2).sum(axis=0) - 2 * products
-        kernel: Floats = np.exp(-np.maximum(distances, 0) / self._width) * np.outer(present, self._present)
-        return kernel.astype(self._options.precision, copy=False)
+        weights: Floats = np.exp(-np.maximum(distances, 0) / self._width) * np.outer(present, self._present)
+        return weights.astype(self._options.precision, copy=False)
 
     def _least_similarities(self, similarities: Floats) -> Floats:
         """Each row's floor. All ties at it are kept, so the order of the samples does not matter."""
@@ -75,12 +77,42 @@ class Network:
         floors = np.full(len(similarities), cutoff, similarities.dtype)
         if self._options.neighbours < 1:
             neighbours = max(1, round(self._options.neighbours * np.count_nonzero(self._present)))
-            for rows in slices(len(floors), max(_CACHED_CELLS // similarities.shape[1], 1)):
-                nearest = np.partition(similarities[rows], -neighbours, axis=1)[:, -neighbours]
-                floors[rows] = np.maximum(nearest, cutoff)
+            _raise_floors(similarities, floors, neighbours)
         # Rounding must not decide a tie, such as a rank correlation of exactly the cut-off.
         floors *= 1 - 16 * np.finfo(floors.dtype).eps
         return floors
+
+
+@_finite_kernel
+def _raise_floors(similarities: Floats, floors: Floats, neighbours: int) -> None:
+    """Raise each floor to its row's `neighbours`-th largest value.
+
+    Bisection only counts, which vectorises, and so is several times faster than a partition.
+    """
+    half, ceiling = np.array([0.5, 2], floors.dtype)
+    for i in range(len(floors)):
+        row, low, high, least = similarities[i], floors[i], ceiling, ceiling
+        reached, middle = _count_from(row, low), (low + high) * half
+        if reached < neighbours:
+            continue
+        while reached > neighbours and low < middle < high:
+            count = _count_from(row, middle)
+            if count >= neighbours:
+                low, reached = middle, count
+            else:
+                high = middle
+            middle = (low + high) * half
+        for j in range(len(row)):
+            least = min(least, row[j] if row[j] >= low else ceiling)
+        floors[i] = least
+
+
+@_finite_kernel
+def _count_from(row: Floats, least: np.floating) -> np.float32:
+    count = np.float32(0)
+    for j in range(len(row)):
+        count += np.float32(row[j] >= least)
+    return count
 
 
 @summing_kernel

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -81,7 +82,7 @@ class NeighbourStatistic:
         graph = NeighbourGraph(graphs.edges(), self._patients)
         operator, few = graph.operator(), slice(2 + _CELLS_FOR_A_MEAN // len(self._patients))
         agreements, forms = self.agreements(operator)
-        shuffled = Shuffled(agreements, graph.z_scores(forms), self._concordances(operator, few))
+        shuffled = Shuffled(agreements, forms / graph.null_sd, self._concordances(operator, few))
         return self._standing(graph), shuffled
 
     def agreements(self, operator: Floats) -> Floats:
@@ -102,7 +103,10 @@ class NeighbourStatistic:
 
     def _standing(self, graph: NeighbourGraph) -> Standing:
         scores = graph.scores(self._observed, self._recentring)
-        tally, strength = Tally.of(scores, self._pairs), graph.z_scores(np.vecdot(scores, self._observed))
+        tally, strength = (
+            Tally.of(scores, self._pairs),
+            np.vecdot(scores, self._observed, dtype=np.float64) / graph.null_sd,
+        )
         return Standing(strength, tally.concordance, tally.influence(self._patients))
 
     def _concordances(self, operator: Floats, labellings: slice) -> Floats:
@@ -116,9 +120,12 @@ class NeighbourGraph:
     """Symmetric edges, without those that join the samples of one patient."""
 
     def __init__(self, edges: Floats, patients: Ints) -> None:
-        has_repeats = np.bincount(patients).max() > 1
-        self._edges = edges * (patients[:, None] != patients) if has_repeats else edges
-        self._patients, self._degrees = patients, self._edges @ np.ones(len(edges), edges.dtype)
+        self._own = np.diag_indices(len(edges))
+        if np.bincount(patients).max() > 1:
+            self._own = np.nonzero(patients[:, None] == patients)
+            edges = edges.copy()
+            edges[self._own] = 0
+        self._edges, self._patients, self._degrees = edges, patients, edges @ np.ones(len(edges), edges.dtype)
 
     def scores(self, labels: Floats, recentring: Floats) -> Floats:
         """Rows x samples: the sum of each sample's neighbours' labels, centred without her own."""
@@ -128,17 +135,16 @@ class NeighbourGraph:
     def operator(self) -> Floats:
         """The matrix that gives `scores` from a column of centred labels of every sample."""
         operator, others = self._edges.copy(), len(self._edges) - np.bincount(self._patients)[self._patients]
-        rows, columns = np.nonzero(self._patients[:, None] == self._patients)
-        operator[rows, columns] = (self._degrees / others)[rows]
+        operator[self._own] = (self._degrees / others)[self._own[0]]
         return operator
 
-    def z_scores(self, products: Floats) -> Floats:
-        """Inner products of standardised labels with their scores, over their SD under free permutations."""
+    @cached_property
+    def null_sd(self) -> float:
+        """The SD, under free permutations, of the inner product of standardised labels with their scores."""
         n, degrees = len(self._edges), self._degrees.astype(np.float64)
         squares, total = np.vecdot(self._edges, self._edges).sum(dtype=np.float64), degrees.sum()
         variance = 2 * (squares - 2 * degrees @ degrees / (n - 2) + total**2 / (n - 1) / (n - 2))
-        z_scores: Floats = products / (np.sqrt(variance) if variance > 1e-5 * squares else np.inf)
-        return z_scores
+        return float(np.sqrt(variance)) if variance > 1e-5 * squares else np.inf
 
 
 class RefittedStatistic:

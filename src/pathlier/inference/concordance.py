@@ -66,62 +66,75 @@ def pair_wins(
     Scores tie if they are within the absolute or the relative `tolerance`.
     """
     order = np.lexsort((pairs.levels, pairs.groups))
-    rows = scores.reshape(math.prod(scores.shape[:-1]), len(order)).take(order, axis=1).astype(np.float64)
-    # Missing scores sort last. NaN itself would turn off NumPy's vectorised sort.
-    rows = np.fmin(np.minimum(rows, np.finfo(np.float64).max, out=rows), np.inf, out=rows)
-    wins, counts = np.zeros((2, *rows.shape))
-    levels, groups = (each[order].astype(np.int64) for each in (pairs.levels, pairs.groups))
-    ascending, observed = np.argsort(rows, axis=1), pairs.observed[order]
-    _count_pairs(rows, ascending, levels, observed, groups, order, *tolerance, wins, counts)
+    rows = scores.reshape(math.prod(scores.shape[:-1]), len(order))
+    known, present, sizes = _pack(np.ascontiguousarray(rows, np.float64), order)
+    ascending, (wins, counts) = (
+        np.argsort(known[:, : sizes.max(initial=0)], axis=1),
+        np.zeros((2, *rows.shape)),
+    )
+    levels, groups = (each.astype(np.int64) for each in (pairs.levels, pairs.groups))
+    _count_pairs(known, ascending, present, sizes, levels, pairs.observed, groups, *tolerance, wins, counts)
     return wins.reshape(scores.shape), counts.reshape(scores.shape)
+
+
+@kernel
+def _pack(scores: Floats, order: Ints) -> tuple[Floats, Ints, Ints]:
+    """Each row's scores that are not NaN, in this order and padded with infinity; their samples; how many."""
+    known, present = np.empty(scores.shape), np.empty(scores.shape, np.int32)
+    sizes, largest = np.empty(len(scores), np.int64), np.finfo(np.float64).max
+    for row in range(len(scores)):
+        n = 0
+        for sample in order:
+            known[row, n], present[row, n] = min(scores[row, sample], largest), sample
+            n += not np.isnan(scores[row, sample])
+        known[row, n:], sizes[row] = np.inf, n
+    return known, present, sizes
 
 
 @kernel
 def _count_pairs(
     scores: Floats,
     ascending: Ints,
+    present: Ints,
+    sizes: Ints,
     levels: Ints,
     observed: Bools,
     groups: Ints,
-    places: Ints,
     absolute: float,
     relative: float,
     wins: Floats,
     counts: Floats,
 ) -> None:
-    """Samples come sorted by group and level. A Fenwick tree counts the partners' scores below each one."""
-    ranks, present = np.empty(len(levels), np.int64), np.empty(len(levels) + 1, np.int64)
+    """Rows come packed, by group and level. A Fenwick tree counts the partners' scores below each one."""
+    ranks = np.empty(len(levels), np.int64)
     tree, tied = np.zeros(len(levels) + 1, np.int32), np.zeros(len(levels) + 1, np.int32)
     for row in range(len(scores)):
-        n, rank, last = 0, 0, np.nan
-        for sample in range(len(levels)):
-            present[n] = sample
-            n += scores[row, sample] < np.inf
-        for place in range(n):
-            score = scores[row, ascending[row, place]]
+        samples, n, rank, last = present[row], sizes[row], 0, np.nan
+        for place in ascending[row, :n]:
+            score = scores[row, place]
             rank += not (score == last or score - last <= absolute + relative * abs(last))
-            ranks[ascending[row, place]], last = rank, score
+            ranks[place], last = rank, score
         # Upwards, an observed sample meets lower levels. Downwards, any meets the observed higher ones.
         for first, step in ((0, 1), (n - 1, -1)):
             entered, waiting = 0, first
             for place in range(first, first + n * step, step):
-                sample = present[place]
-                if place == first or groups[sample] != groups[present[waiting]]:
+                sample = samples[place]
+                if place == first or groups[sample] != groups[samples[waiting]]:
                     entered, waiting = 0, place
                     tree[: rank + 1], tied[: rank + 1] = 0, 0
-                while levels[present[waiting]] != levels[sample]:
-                    if step > 0 or observed[present[waiting]]:
-                        node = ranks[present[waiting]]
+                while levels[samples[waiting]] != levels[sample]:
+                    if step > 0 or observed[samples[waiting]]:
+                        node = ranks[waiting]
                         entered, tied[node] = entered + 1, tied[node] + 1
                         while node <= rank:
                             tree[node] += 1
                             node += node & -node
                     waiting += step
                 if entered and (step < 0 or observed[sample]):
-                    node, below = ranks[sample] - 1, 0
+                    node, below = ranks[place] - 1, 0
                     while node > 0:
                         below += tree[node]
                         node -= node & -node
-                    beaten = below + tied[ranks[sample]] / 2
-                    wins[row, places[sample]] += beaten if step > 0 else entered - beaten
-                    counts[row, places[sample]] += entered
+                    beaten = below + tied[ranks[place]] / 2
+                    wins[row, sample] += beaten if step > 0 else entered - beaten
+                    counts[row, sample] += entered
