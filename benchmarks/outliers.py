@@ -39,7 +39,7 @@ def profiles_of(data, gene_sets):
     return Profiles.of(data, Pathways.match(gene_sets, data.genes).tested)
 
 
-def findings(profiles, seed, permutations=499, decoys=200):
+def findings(profiles, seed, permutations=499, decoys=100):
     """The findings of `outlier_analysis`, without the time that it spends on describing rows and genes."""
     test = permutation_test(profiles, permutations, seed, 1, None)
     verdicts = Verdicts.of(profiles, test, "calibrated", decoys, seed, 1)

@@ -77,12 +77,12 @@ def two_groups(runs):
     cohort, contrast = load_task("AML")
     design, alarms = build_design(cohort, contrast), []
     pool = permute(design, 10_000, seed=0)
-    for run in range(runs):
+    for run in range(runs // 2):
         rng = np.random.default_rng([2, run])
         is_case = rng.permutation(design.is_case)
         gappy = relabelled(with_gaps(cohort, design.samples[~is_case], rng), design.samples, is_case)
         alarms.append(is_alarm(profiles_of(measured(*gappy), kegg_biocarta()), pool, rng))
-    row("AML, values missing in controls only", f"{np.mean(alarms):.1%}")
+    row(f"AML, values missing in controls only ({len(alarms)} runs)", f"{np.mean(alarms):.1%}")
 
 
 def invented(rng, kind, drive, censoring=0.0, events=None):

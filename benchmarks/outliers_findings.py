@@ -46,18 +46,18 @@ def other_outcomes(runs):
     }
     header("Decoy collections with a finding", "Hallmark")
     for name, (folder, outcome) in tasks.items():
-        row(name, decoy_rate(measured(load_cohort(folder), outcome), read_gene_sets("hallmark"), runs // 2))
+        row(name, decoy_rate(measured(load_cohort(folder), outcome), read_gene_sets("hallmark"), runs // 4))
 
 
 def cytoband_sets(runs):
     """Fifty random sets of 15 to 200 genes, of which 15 lie in one cytoband."""
     header("Sets that hold 15 genes of one cytoband", "Runs with a finding")
-    for task in ("COAD stage", "BRCA ER"):
+    for task, count in (("COAD stage", runs), ("BRCA ER", runs // 2)):
         cohort, outcome = load_task(task)
         data = measured(cohort.select(layers=["copy_number"]), outcome)
         bands = data.genes.groupby(cytobands(data.genes))
         bands, found = [genes for band, genes in bands.items() if band and len(genes) >= 15], 0
-        for run in range(runs):
+        for run in range(count):
             rng = np.random.default_rng(run)
             sets = {
                 f"set {number}": [
@@ -67,7 +67,7 @@ def cytoband_sets(runs):
                 for number in range(50)
             }
             found += has_finding(data, sets, run)
-        row(f"{task}, copy number", f"{found} of {runs}")
+        row(f"{task}, copy number", f"{found} of {count}")
 
 
 def known_biology(_):

@@ -78,7 +78,11 @@ def test_with_nothing_planted_findings_are_rare():
     findings = []
     for seed in range(6):
         null = pathlier.simulate_cohort(12, 12, n_genes=400, seed=seed)
-        options = {"analyses": ["outliers", "graph"], "permutations": 100, "graph": {"splits": 5, "random_sets": 40}}
+        options = {
+            "analyses": ["outliers", "graph"],
+            "permutations": 100,
+            "graph": {"splits": 5, "random_sets": 40},
+        }
         study = pathlier.run_study(null.cohort, null.contrast, null.gene_sets, seed=seed, **options)
         findings += [result.pathways["significant"].any() for result in (study.outliers, study.graph)]
     assert sum(findings) <= 3  # more has a chance of under 1% at the 5% level

@@ -17,8 +17,6 @@ from pathlier.parallel import Jobs, iter_chunks, single_threaded_blas, slices, t
 BATCH = 256
 
 _KEPT_BATCHES = 4
-_PILOT_LIMIT = 3.5
-"""In a small design, the permutations near a real effect would otherwise make most of its own spread."""
 _RANDOM_ORDERS, _RANDOM_SIZES = 8, 14
 
 
@@ -146,7 +144,7 @@ def sets_of(members: list[Ints], n_genes: int) -> csr_array:
 def _moments(statistics: SetStatistics, permutations: Ints) -> Floats:
     """Targets x (sum, sum of squares) x parts x sets."""
     each = (
-        statistics.raw_parts(target, permutations, _PILOT_LIMIT).astype(float)
+        statistics.raw_parts(target, permutations).astype(float)
         for target in range(len(statistics.association.outcome))
     )
     return np.array([[parts.sum(axis=2), np.einsum("psl,psl->ps", parts, parts)] for parts in each])

@@ -56,7 +56,7 @@ class GeneStatistics:
 
     def t(self, target: int) -> Floats:
         """For each of the layer's genes, in the layer's own sign."""
-        return to_t(self.profiles @ self.association.residuals(target), self.freedom, np.inf)[:, 0]
+        return to_t(self.profiles @ self.association.residuals(target), self.freedom)[:, 0]
 
     def t_without_own_patient(self, target: int, patients: Ints) -> Floats:
         """Genes x the layer's samples: each gene's t in the other patients."""
@@ -67,7 +67,7 @@ class GeneStatistics:
         own_residuals = is_own * (residuals * np.float32(1 + 1 / association.freedom))[:, None]
         left = np.ascontiguousarray(self.profiles @ own_residuals)
         np.subtract((self.profiles @ residuals)[:, None], left, out=left)
-        return to_t(left, self.freedom, np.inf)
+        return to_t(left, self.freedom)
 
     def on_all_genes(self, values: Floats, n_genes: int, otherwise: float = 0.0) -> Floats:
         """... x the analysis's genes, from ... x the layer's."""
@@ -77,11 +77,10 @@ class GeneStatistics:
 
 
 @kernel
-def to_t(correlations: Floats, freedom: int, limit: float) -> Floats:
-    """Student's t, capped at `limit`, in place of each correlation in a C-ordered array."""
+def to_t(correlations: Floats, freedom: int) -> Floats:
+    """Student's t in place of each correlation in a C-ordered array."""
     flat, scale, least = correlations.reshape(-1), np.float32(freedom), np.float32(1e-2)
     for index in range(len(flat)):
         value = flat[index]
-        t = value * np.sqrt(scale / max(np.float32(1) - value * value, least))
-        flat[index] = min(max(t, -np.float32(limit)), np.float32(limit))
+        flat[index] = value * np.sqrt(scale / max(np.float32(1) - value * value, least))
     return correlations

@@ -36,8 +36,8 @@ class LayerSets(NamedTuple):
     freedom: int
     membership: csr_array
 
-    def parts(self, target: int, permutations: Ints | None, limit: float) -> Floats:
-        t = to_t(self.profiles @ self.association.residuals(target, permutations), self.freedom, limit)
+    def parts(self, target: int, permutations: Ints | None) -> Floats:
+        t = to_t(self.profiles @ self.association.residuals(target, permutations), self.freedom)
         return tested_parts(set_sums(t, self.membership))
 
     def without_idle_genes(self) -> LayerSets:
@@ -65,10 +65,10 @@ class SetStatistics:
     means: Floats
     scales: Floats
 
-    def raw_parts(self, target: int, permutations: Ints | None, limit: float = np.inf) -> Floats:
-        """Parts x sets x permutations, or one column for the observed outcome. `limit` caps each t."""
+    def raw_parts(self, target: int, permutations: Ints | None) -> Floats:
+        """Parts x sets x permutations, or one column for the observed outcome."""
         burden = self.burden @ self.association.residuals(target, permutations)
-        return np.concatenate([burden, *(layer.parts(target, permutations, limit) for layer in self.layers)])
+        return np.concatenate([burden, *(layer.parts(target, permutations) for layer in self.layers)])
 
     def parts(self, target: int, permutations: Ints | None) -> Floats:
         parts = self.raw_parts(target, permutations)
