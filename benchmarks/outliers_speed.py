@@ -1,14 +1,22 @@
-"""Outlier analysis beside the R package OGSA, at the size of the paper's integrated data set."""
+"""The speed of outlier analysis: beside the R package OGSA, beside lifelines, and for each outcome.
 
+lifelines needs an older pandas, so install it in another environment and set LIFELINES_PYTHON to its Python.
+"""
+
+import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.cohorts import kegg_biocarta
-from pathlier.datasets.simulation import simulate_cohort
-from pathlier.outliers.analysis import outlier_analysis
+import pandas as pd
+
+from benchmarks.cohorts import ER, kegg_biocarta, load_cohort
+from benchmarks.outliers import header, row
+from pathlier import Classes, Continuous, Survival, outlier_analysis, read_gene_sets, simulate_cohort
+from pathlier.data import build_design
 
 _OGSA = """
 suppressMessages({library(limma); library(OGSA)})
@@ -23,6 +31,18 @@ seconds <- system.time(for (tails in list(c("right", "left", "right"), c("left",
 })
 cat("\n", seconds[["elapsed"]])
 """
+_LIFELINES = """
+import sys, time, warnings
+import pandas as pd
+from lifelines import CoxPHFitter
+warnings.simplefilter("ignore")
+table = pd.read_csv(sys.argv[1])
+start = time.perf_counter()
+for name in table.columns[4:]:
+    CoxPHFitter().fit(table[[*table.columns[:4], name]], "os_days", "os_event")
+print(time.perf_counter() - start)
+"""
+SURVIVAL = Survival("os_days", "os_event", adjust=["age", "er_status"])
 
 
 def ogsa_seconds(simulation):
@@ -41,33 +61,72 @@ def ogsa_seconds(simulation):
     return float(done.stdout.split()[-1])
 
 
-def best_seconds(simulation, **options):
-    """The best of four runs, the first of which loads the compiled code."""
+def lifelines_seconds(cohort, gene_sets):
+    """The time to fit each pathway's mean beside age and ER status. None where lifelines is not installed."""
+    python = os.environ.get("LIFELINES_PYTHON", sys.executable)
+    if subprocess.run([python, "-c", "import lifelines"], capture_output=True).returncode:
+        return None
+    samples, values = build_design(cohort, SURVIVAL).samples, cohort.layers["expression"].to_frame()
+    membership = gene_sets.membership(values.index)
+    sizes = membership.sum(axis=1)
+    means = membership[sizes >= 5] @ values[samples].to_numpy() / sizes[sizes >= 5, None]
+    table = cohort.samples.loc[samples, ["os_days", "os_event", "age", "er_status"]]
+    table = table.assign(er_status=1 * (table["er_status"] == "positive"))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "scores.csv"
+        table.join(pd.DataFrame(means.T, samples)).to_csv(path, index=False)
+        return float(subprocess.run([python, "-c", _LIFELINES, path], capture_output=True, check=True).stdout)
+
+
+def best_seconds(*inputs, **options):
+    """The best of three runs, the first of which loads the compiled code."""
     seconds = []
-    for _ in range(4):
+    for _ in range(3):
         start = time.perf_counter()
-        outlier_analysis(simulation.cohort, simulation.contrast, simulation.gene_sets, **options)
+        outlier_analysis(*inputs, **options)
         seconds.append(time.perf_counter() - start)
     return min(seconds)
 
 
-def main():
-    simulation = simulate_cohort(37, 35, n_genes=11_158, gene_sets=kegg_biocarta())
-    peer = ogsa_seconds(simulation)
-    print("11,158 genes x 72 samples x 3 layers, 403 sets, both directions.\n")
-    if peer is None:
-        print("The R package OGSA is not installed, so it was skipped.\n")
-    timings = {
-        "OGSA (R), no permutations": peer,
-        "pathlier, published analysis": best_seconds(simulation, preset="paper", permutations=0),
-        "pathlier, default, 10,000 permutations": best_seconds(simulation),
-        "the same on one core": best_seconds(simulation, jobs=1),
-    }
-    print("| Analysis | Seconds | Times faster than OGSA |\n|---|---|---|")
+def beside(peer, peer_seconds, timings):
+    header("Analysis", "Seconds", f"Times faster than {peer}")
+    row(f"{peer}, no permutations", "not installed" if peer_seconds is None else f"{peer_seconds:.3g}", "")
     for name, seconds in timings.items():
-        if seconds is not None:
-            print(f"| {name} | {seconds:.3g} | {f'{peer / seconds:.1f}' if peer else ''} |")
+        row(name, f"{seconds:.3g}", f"{peer_seconds / seconds:.1f}" if peer_seconds else "")
+
+
+def paper_size():
+    simulation = simulate_cohort(37, 35, n_genes=11_158, gene_sets=kegg_biocarta())
+    inputs = simulation.cohort, simulation.contrast, simulation.gene_sets
+    print("11,158 genes x 72 samples x 3 layers, 403 sets, both directions.")
+    timings = {
+        "pathlier, published analysis": best_seconds(*inputs, preset="paper", permutations=0),
+        "pathlier, default, 10,000 permutations": best_seconds(*inputs),
+        "the same on one core": best_seconds(*inputs, jobs=1),
+    }
+    beside("OGSA", ogsa_seconds(simulation), timings)
+
+
+def outcomes():
+    cohort, reactome = load_cohort("breast_scanb"), read_gene_sets("reactome")
+    kinds = {
+        "Two groups": ER,
+        "Survival, given age and ER": SURVIVAL,
+        "A measurement": Continuous("age"),
+        "Five classes": Classes("pam50"),
+    }
+    seconds = {name: best_seconds(cohort, outcome, reactome) for name, outcome in kinds.items()}
+    print("\nSCAN-B, 10,000 genes x 400 samples, Reactome, 10,000 permutations.")
+    header("Outcome", "Seconds", "Times that of two groups")
+    for name, own in seconds.items():
+        row(name, f"{own:.3g}", f"{own / seconds['Two groups']:.1f}")
+    timings = {
+        "pathlier, survival": seconds["Survival, given age and ER"],
+        "the same on one core": best_seconds(cohort, SURVIVAL, reactome, jobs=1),
+    }
+    beside("lifelines", lifelines_seconds(cohort, reactome), timings)
 
 
 if __name__ == "__main__":
-    main()
+    paper_size()
+    outcomes()
