@@ -66,3 +66,10 @@ def test_a_long_table_has_a_call_for_each_sample(predict):
 def test_no_flag_is_ignored(predict, flag, message):
     with pytest.raises(InputError, match=message):
         predict(VALUES.T.assign(group=GROUPS), **{flag: "x"})
+
+
+def test_a_platform_without_the_pairs_is_named_as_the_cause(predict, caplog):
+    calls, _ = predict(VALUES.rename(index=dict(zip("BCDEF", "VWXYZ", strict=True))))
+    assert set(calls["call"]) == {"no call"}
+    assert "No call for 24 of the 24 samples" in caplog.text
+    assert "--platform" in caplog.text

@@ -1,12 +1,13 @@
 """Applying a saved test to a file of new samples."""
 
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pathlier.biomarker.model import load_biomarker
+from pathlier.biomarker.model import NO_CALL, load_biomarker
 from pathlier.data.columns import column
 
 _log = logging.getLogger(__name__)
@@ -37,9 +38,7 @@ def predict_file(
         patients = patients_of(table, Journal(source)) if patient is None else column(table, patient, source)
     calls = marker.predict(values, pair_votes=votes, patients=patients)
     calls = calls.round(dict.fromkeys(["probability", "score", *marker.score_columns], 4))
-    performance, notes = None, []
-    if count := int(calls["in_training"].sum()):
-        notes.append(f"Not new: {count:,} of the {len(calls):,} samples are from training patients.")
+    performance, warnings, notes = None, list(_warnings(calls)), []
     if table is not None:
         performance = marker.performance(
             values,
@@ -51,7 +50,16 @@ def predict_file(
             strata=strata,
             patients=patients,
         )
-        notes += performance.attrs["notes"]
+        notes = performance.attrs["notes"]
     # One line, because the table of figures follows it on the same stream.
-    _log.log(logging.WARNING if count else logging.INFO, "%s", " ".join([repr(marker), *notes]))
+    _log.log(logging.WARNING if warnings else logging.INFO, "%s", " ".join([repr(marker), *warnings, *notes]))
     return calls, performance
+
+
+def _warnings(calls: pd.DataFrame) -> Iterator[str]:
+    if count := int(calls["in_training"].sum()):
+        yield f"Not new: {count:,} of the {len(calls):,} samples are from training patients."
+    if len(reasons := calls.loc[calls["call"] == NO_CALL, "reason"]):
+        yield f"No call for {len(reasons):,} of the {len(calls):,} samples, mostly because {reasons.mode()[0]}."
+    if (calls["call"] == NO_CALL).all() and calls["abstained"].all():
+        yield "If their platform lacks the test's features, train again with --platform."
