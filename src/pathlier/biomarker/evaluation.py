@@ -181,9 +181,8 @@ def _without_training_patients(
     if options.keep_training_patients:
         return replace(each, held_out=False), f"{overlap}. They are kept, so its figures are optimistic."
     if each.kind == "further" and options.validation == "folds":
-        return replace(
-            each, by_folds=True
-        ), f"{overlap}. Each is called by the fold that left its patient out."
+        by_folds = replace(each, by_folds=True)
+        return by_folds, f"{overlap}. Each is called by the fold that left its patient out."
     if is_shared.all():
         raise InputError(
             f"All {overlap}, such as {listing(each.patients, 3)}, so none is left to test on. If they are "

@@ -107,12 +107,10 @@ class Learner:
 
     def rules_of(self, k: int) -> list[Rule]:
         """The same for any k up to the largest tried. Top pairs are nested, so one search serves all."""
-        if not all(len(pairs.scores) for pairs in self.search().pairs):
+        found, is_binary = self.search().pairs, self.design.response.measure == "auc"
+        if not all(len(pairs.scores) for pairs in found):
             return []
-        heads, is_binary = (
-            [pairs.head(k) for pairs in self.search().pairs],
-            self.design.response.measure == "auc",
-        )
+        heads = [pairs.head(k) for pairs in found]
         return [
             fit_rule(pairs, self.votes(pairs, self.rows), side_weights(own), self.options.cutoff, is_binary)
             for pairs, own in zip(heads, self.design.residuals, strict=True)

@@ -152,18 +152,14 @@ class BiomarkerResult(Result):
 def from_version_1(parts: dict[str, Any]) -> dict[str, Any]:
     facts, sets = parts["facts"], parts["performance"].drop_duplicates("set")
     external = sets[sets["kind"] == "external"]
-    is_majority = facts["cutoff"] == facts["k"] / 2
+    untrained = "majority" if facts["cutoff"] == facts["k"] / 2 else "midpoint"
     added = {
         **dict.fromkeys(("best_pathway", "unit", "features", "has_platform", "preselected", "small_k")),
         "findings": [],
         "layer_kind": kind_of(facts["layer"]),
         "low_count_genes": 0,
         "limited_by": external["set"].tolist(),
-        "cutoff_rule": "trained"
-        if parts["options"]["cutoff"] == "trained"
-        else "majority"
-        if is_majority
-        else "midpoint",
+        "cutoff_rule": "trained" if parts["options"]["cutoff"] == "trained" else untrained,
         "leading_set": next(iter(external.loc[external["held_out"], "set"]), facts["held_out_set"]),
     }
     return {name: table.copy() for name, table in EMPTY_TABLES.items()} | parts | {"facts": added | facts}
