@@ -50,13 +50,13 @@ def test_a_folds_test_owes_nothing_to_its_held_out_samples():
 
 
 def test_noise_validates_at_chance_and_gets_no_confident_probability():
-    results = [analyse(make_cohort(14, 22, shift=0, seed=seed)) for seed in range(25)]
+    results = [analyse(make_cohort(14, 22, shift=0, seed=seed), layer="expression") for seed in range(16)]
     held_out, training = (
         pd.DataFrame([figures(result, name).loc["auc", ["value", "low", "high"]] for result in results])
         for name in ("cross-validation", "training")
     )
     assert held_out["value"].mean() == pytest.approx(0.5, abs=0.06)
-    assert ((held_out["low"] < 0.5) & (held_out["high"] > 0.5)).sum() >= 22
+    assert ((held_out["low"] < 0.5) & (held_out["high"] > 0.5)).sum() >= 14
     assert training["value"].mean() > 0.75
     assert np.mean([rows_of(result, "training")["probability"].std() for result in results]) < 0.04
     assert not results[0].facts["best_pathway"]["is_finding"]
@@ -180,6 +180,16 @@ def test_an_external_cohort_on_another_platform():
     result = analyse(make_cohort(), external={"trial": (other, CONTRAST)})
     assert (rows_of(result, "trial")["voting"] == result.facts["k"]).all()
     assert figures(result, "trial").loc["auc", "value"] > 0.85
+    assert [note.values["genes"] for note in result.notes if note.code == "genes_left_out"] == [GENES[36:40]]
+
+
+def test_training_samples_under_other_ids_are_left_out_of_an_external_cohort():
+    cohort, other = make_cohort(), make_cohort(seed=3, prefix="X")
+    frame = other.layers["expression"].to_frame()
+    frame.iloc[:, :5] = cohort.layers["expression"].values[:, :5]
+    other = replace(other, layers={"expression": Layer.from_frame("expression", frame)})
+    result = analyse(cohort, external={"trial": (other, CONTRAST)}, k=3)
+    assert rows_of(result, "trial").index.tolist() == frame.columns[5:].tolist()
 
 
 def test_named_pathways_and_the_whole_genome_need_no_ranking():

@@ -58,8 +58,7 @@ def biomarker_analysis(
     design = build_design(cohort, contrast, preset)
     collection = None if gene_sets is None else GeneSets.of(gene_sets)
     others = {name: other for name, (other, _) in (external or {}).items()}
-    all_layers = candidate_layers(cohort, design, chosen)
-    layers = usable_features(all_layers, chosen, platform, others)
+    layers = usable_features(candidate_layers(cohort, design, chosen), chosen, platform, others)
     _check(cohort, design, collection, chosen, layers)
     if chosen.source == "ranked" and rank_pathways is None:
         raise InputError("There is no way to rank pathways. Give rank_pathways, pathways or whole_genome.")
@@ -76,7 +75,7 @@ def biomarker_analysis(
         del tests[SMALL]
     main = tests[MAIN]
     calls = {each: call_set(each, sets, main) for each in sets.in_order}
-    facts = describe(design, sets, tests, chooser, all_layers, list(others), platform is not None)
+    facts = describe(design, sets, tests, chooser, list(others), platform is not None)
     stability = tables.stability(main)
     return BiomarkerResult(
         performance=tables.performance(calls),
@@ -92,7 +91,7 @@ def biomarker_analysis(
         small_model=tests[SMALL].model if SMALL in tests else None,
         options={"preset": preset, "seed": seed, **chosen.model_dump(mode="json")},
         facts=facts,
-        notes=(*design.notes, *sets.notes, *notes_on(main.model, facts, chosen, list(calls.values()))),
+        notes=(*design.notes, *sets.notes, *notes_on(main, facts, chosen, list(calls.values()))),
     )
 
 

@@ -1,7 +1,7 @@
 """The features that a search may pair, in each layer that a test may use."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -15,6 +15,8 @@ from pathlier.data.layer import name_key
 from pathlier.data.view import LayerView
 from pathlier.errors import InputError, listing
 from pathlier.prepare.depth import CORRECTED_KINDS, DepthCorrection
+
+LOW_COUNTS = "low counts, whose order follows a sample's depth"
 
 # In doublings above ten reads: some thirty reads in most samples, or 160 in a few.
 _READ, _MARKER = 1.5, 4
@@ -32,11 +34,11 @@ class Candidates(LayerView):
 
     Attributes:
         gene_layer: For probes, the layer of their genes.
-        low_counts: How many features `without_low_counts` left out.
+        left_out: By reason, the features that may not be paired.
     """
 
     gene_layer: Layer | None = None
-    low_counts: int = 0
+    left_out: Mapping[str, list[str]] = field(default_factory=dict)
 
     def among(self, genes: Genes) -> Bools:
         """Which features belong to these genes."""
@@ -46,8 +48,9 @@ class Candidates(LayerView):
         is_wanted[[place for gene in genes for place in self._places.get(gene, ())]] = True
         return is_wanted
 
-    def measured_by(self, features: frozenset[str]) -> Self:
-        return self.take(np.array([name_key(name) in features for name in self.features.tolist()], bool))
+    def measured_by(self, features: frozenset[str], platform: str) -> Self:
+        is_measured = np.array([name_key(name) in features for name in self.features.tolist()], bool)
+        return self._only(is_measured, f"not measured by {platform}")
 
     def gene_of(self, feature: str) -> str:
         return feature if self.gene_layer is None else ", ".join(self._genes_by_probe.get(feature, ()))
@@ -79,7 +82,14 @@ class Candidates(LayerView):
         counts = np.count_nonzero(~np.isnan(values), axis=1)
         is_read = 2 * np.count_nonzero(values >= depth.floor[1] + _READ, axis=1) > counts
         is_marker = np.count_nonzero(values >= depth.floor[1] + _MARKER, axis=1) > 0.03 * counts
-        return replace(self.take(is_read | is_marker), low_counts=int((~is_read & ~is_marker).sum()))
+        return self._only(is_read | is_marker, LOW_COUNTS)
+
+    def _only(self, is_kept: Bools, reason: str) -> Self:
+        if is_kept.all():
+            return self
+        return replace(
+            self.take(is_kept), left_out={**self.left_out, reason: self.features[~is_kept].tolist()}
+        )
 
     @cached_property
     def _links(self) -> list[tuple[str, str]]:
@@ -125,7 +135,7 @@ def usable_features(
     layers = layers if options.low_counts else [each.without_low_counts() for each in layers]
     if platform is not None:
         measured, examples = _platform_features(platform), listing(layers[0].features[:3])
-        if not (layers := _with_pairs(each.measured_by(measured) for each in layers)):
+        if not (layers := _with_pairs(each.measured_by(measured, "the platform") for each in layers)):
             raise InputError(
                 f"The platform measures no two features of a layer. It has {listing(sorted(measured), 3)}; "
                 f"the cohort has {examples}. Use one kind of name in both."
@@ -134,7 +144,8 @@ def usable_features(
         names = listing(each.layer.name for each in layers)
         shared = (each for each in layers if each.layer.name in other.layers)
         layers = _with_pairs(
-            each.measured_by(_platform_features(other.layers[each.layer.name])) for each in shared
+            each.measured_by(_platform_features(other.layers[each.layer.name]), f"the cohort {name!r}")
+            for each in shared
         )
         if not layers:
             raise InputError(

@@ -21,6 +21,7 @@ from pathlier.data.layer import name_key
 from pathlier.data.selection import patient_ids
 from pathlier.errors import InputError, listing
 from pathlier.inference.splits import Split, fold_splits, holdout_splits
+from pathlier.prepare.duplicates import samples_seen_in
 
 _OWN_SETS = ("training", "cross-validation", "test")
 _CALL_COLUMNS = ["votes", "voting", "score", "call", "probability"]
@@ -172,7 +173,10 @@ def _sample_set(name: str, kind: str, cohort: Cohort, naming: Outcome, design: D
 def _without_training_patients(
     each: SampleSet, trained: SampleSet, options: BiomarkerOptions
 ) -> tuple[SampleSet, str]:
-    is_shared = np.isin(each.patients, trained.patients) | each.design.samples.isin(trained.design.samples)
+    seen = set(trained.design.samples)
+    if each.kind == "external":
+        seen |= samples_seen_in(trained.cohort, trained.design.samples, each.cohort)
+    is_shared = np.isin(each.patients, [*trained.patients, *each.patients[each.design.samples.isin(seen)]])
     if not is_shared.any():
         return each, ""
     overlap = (

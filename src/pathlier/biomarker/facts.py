@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from pathlier.biomarker.candidates import Candidates
+from pathlier.biomarker.candidates import LOW_COUNTS
 from pathlier.biomarker.choosing import PATHWAY, SMALL, Chooser
 from pathlier.biomarker.comparisons import is_stratified
 from pathlier.biomarker.evaluation import ValidationSets
@@ -30,11 +30,9 @@ def describe(
     sets: ValidationSets,
     tests: Mapping[str, Validated],
     chooser: Chooser,
-    all_layers: list[Candidates],
     external: list[str],
     has_platform: bool,
 ) -> BiomarkerFacts:
-    """`all_layers` are the candidates before low counts, the platform and external cohorts limited them."""
     (fitted, model, _), options, training = tests[MAIN], chooser.options, sets.training.design
     record, vote = model.record, model.record if isinstance(model.record, ScoreModel) else None
     names: SetFacts = {
@@ -58,8 +56,8 @@ def describe(
         "layer_kind": record.layer_kind,
         "unit": _UNITS.get(record.layer_kind, "the layer's own unit"),
         "level": record.level,
-        "features": next(len(each.rows) for each in all_layers if each.layer.name == record.layer),
-        "low_count_genes": fitted.candidates.low_counts,
+        "features": len(fitted.candidates.rows) + sum(map(len, fitted.candidates.left_out.values())),
+        "low_count_genes": len(fitted.candidates.left_out.get(LOW_COUNTS, ())),
         "limited_by": external,
         "has_platform": has_platform,
         "candidates": len(fitted.searched),
@@ -79,7 +77,7 @@ def describe(
 
 
 def notes_on(
-    model: Biomarker, facts: BiomarkerFacts, options: BiomarkerOptions, calls: list[pd.DataFrame]
+    test: Validated, facts: BiomarkerFacts, options: BiomarkerOptions, calls: list[pd.DataFrame]
 ) -> Iterator[Note]:
     if facts["is_finding"] is False:
         text = f"The biomarker's pathway, {facts['pathway']}, ranks first but is not a finding."
@@ -93,11 +91,8 @@ def notes_on(
     if options.k != "auto" and facts["k"] < options.k:
         text = f"Only {facts['k']} of the {options.k} pairs asked for change their order with the outcome."
         yield Note("fewer_pairs", "info", text, found=facts["k"], asked=options.k)
-    if (
-        isinstance(model.record, ScoreModel)
-        and model.record.calibration
-        and not model.record.calibration.slope
-    ):
+    record = test.model.record
+    if isinstance(record, ScoreModel) and record.calibration and not record.calibration.slope:
         text = (
             "The votes showed no sign of predicting the class of held-out patients, so the test gives every "
             "sample the same probability."
@@ -109,12 +104,9 @@ def notes_on(
             "calls are not adjusted, and so do not give its other figures."
         )
         yield Note("counts_not_adjusted", "info", text, columns=columns)
-    if count := facts["low_count_genes"]:
-        text = f"Genes not paired, since under thirty reads their order follows a sample's depth: {count:,}."
-        yield Note("low_counts", "info", text, count=count)
-    if facts["limited_by"]:
-        text = "Only features that every external cohort measures were searched."
-        yield Note("external_features", "info", text, cohorts=facts["limited_by"])
+    for reason, names in test.fitted.candidates.left_out.items():
+        text = f"Features that the biomarker could not pair ({reason}): {len(names):,}."
+        yield Note("genes_left_out", "info", text, genes=names, layer=facts["layer"], reason=reason)
     for table in calls:
         if count := int((table["call"] == NO_CALL).sum()):
             text = (
