@@ -26,6 +26,7 @@ def refusal(pathlier_command, tmp_path, *arguments):
         (["--only", "arm=z"], "'z'"),
         (["--strata", "batch", "--strata", "arm"], "'batch'"),
         (["--seed", "1", "--seed", "2"], "--seed: it is given twice"),
+        (["--sweep", "--no-sweep"], "it is given twice"),
         (["--classes", "arm"], "two outcomes"),
         (["--adjust", "group"], "covariate 'group' fixes the outcome"),
         (["--adjust", "arm", "--preset", "paper"], "--preset paper needs two groups"),
@@ -73,6 +74,30 @@ def test_check_says_what_it_understood(pathlier_command, flags):
     assert "expression.tsv" in out
     assert "12 samples whose arm is not" in out
     assert "methylation: case (12 samples) against control (12)" in out
+
+
+def test_check_names_the_corrections_of_the_analyses_and_reads_external_cohorts(
+    pathlier_command, flags, inputs
+):
+    copies = f"--layer=copy_number={inputs}/copy_number.tsv"
+    external = [
+        f"--external-layer=expression={inputs}/expression.tsv",
+        f"--external-samples={inputs}/samples.tsv",
+    ]
+    out = pathlier_command("check", *flags, copies, *external).out
+    assert "expression: each sample's overall level" in out
+    assert "copy_number: log2 ratios become copies" in out
+    assert "expression.tsv" in out.partition("External cohort")[2]
+    assert "In the analyses" not in pathlier_command("check", *flags, copies, "--preset=paper").out
+
+
+def test_an_external_cohort_that_is_too_small_stops_the_run_before_it_begins(
+    pathlier_command, tmp_path, flags, inputs
+):
+    few = tmp_path / "few.tsv"
+    few.write_text("sample\tgroup\nSIM-0001\tcase\nSIM-0002\tcontrol\n")
+    external = [f"--external-layer=expression={inputs}/expression.tsv", f"--external-samples={few}"]
+    assert "few.tsv" in refusal(pathlier_command, tmp_path, *flags, *external)
 
 
 def test_check_offers_columns_when_there_is_no_label(pathlier_command, flags):

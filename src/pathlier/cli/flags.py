@@ -26,6 +26,16 @@ class Once(Action):
         setattr(namespace, self.dest, value)
 
 
+class _Switch(BooleanOptionalAction):
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None
+    ) -> None:
+        earlier = getattr(namespace, self.dest, None)
+        super().__call__(parser, namespace, value, flag)
+        if earlier not in (None, getattr(namespace, self.dest)):
+            raise ArgumentError(self, "it is given twice, both on and off")
+
+
 class Pairs(Action):
     """Collects repeated NAME=VALUE flags into a table. With the placeholder [NAME=], it is optional."""
 
@@ -71,7 +81,7 @@ def _behaviour(field: FieldInfo) -> dict[str, Any]:
     """Values stay text, which the model then converts and checks."""
     forms = list(_forms(field.annotation))
     if forms[0] is bool:
-        return {"action": BooleanOptionalAction}
+        return {"action": _Switch}
     if get_origin(forms[0]) is tuple:
         return {"action": "append"}
     if get_origin(forms[0]) is dict:

@@ -1,16 +1,21 @@
-"""Saying what was understood of a study's inputs, without computing anything."""
+"""Saying what was understood of a study's inputs, without running any analysis."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from textwrap import fill
 
 import numpy as np
 
-from pathlier.data import Cohort, Design, GeneSets, LogEntry, build_design
+from pathlier.data import Cohort, Design, GeneSets, LogEntry, Note, build_design
 from pathlier.data.columns import column
 from pathlier.data.gene_sets import MIN_SET_SIZE
 from pathlier.errors import InputError, listing
+from pathlier.inference.exchangeable import testable
+from pathlier.inference.permutations import resolution_note
+from pathlier.scores.scale import LayerScale
 from pathlier.study.inputs import read_cohort_files, read_plan, read_study_gene_sets
 from pathlier.study.methods import ANALYSES
+from pathlier.study.plan import Plan
 from pathlier.study.settings import StudySettings
 
 _MAX_LISTED_VALUES = 12
@@ -28,7 +33,14 @@ def describe_inputs(settings: StudySettings) -> Iterator[str]:
         yield from _candidate_labels(cohort)
         return
     yield from _outcome(build_design(cohort, settings.outcome(), settings.preset))
-    read_plan(settings, list(ANALYSES), settings.jobs, cohort).check()
+    plan = read_plan(settings, list(ANALYSES), settings.jobs, cohort)
+    for name, (other, outcome) in plan.external.items():
+        yield f"External cohort {name!r}"
+        yield from _by_file(other.log)
+        yield from _outcome(build_design(other, outcome))
+    plan.check()
+    if corrections := list(_corrections(plan)):
+        yield from ("In the analyses", *corrections)
     yield "The study is ready to run."
 
 
@@ -67,8 +79,6 @@ def _candidate_labels(cohort: Cohort) -> Iterator[str]:
 
 
 def _outcome(design: Design) -> Iterator[str]:
-    from pathlier.inference.permutations import resolution_note
-
     yield f"Outcome, from column {design.outcome.label}: {design.facts()['title']}"
     for name, measured in zip(design.layers, design.measured, strict=True):
         yield _line("matched", f"{name}: {design.take(measured).facts()['title']}.")
@@ -78,8 +88,29 @@ def _outcome(design: Design) -> Iterator[str]:
     )
     if design.named_reference is not None:
         yield _line("matched", f"{len(design.reference):,} reference samples.")
-    for note in filter(None, (*design.notes, resolution_note(design, 0))):
-        yield _line("note" if note.severity == "info" else "warning", note)
+    yield from map(_note_line, design.notes)
+
+
+def _corrections(plan: Plan) -> Iterator[str]:
+    """What the analyses do to the values and the design, beyond what reading did."""
+    options = plan.options("outliers")
+    for name in plan.design.layers:
+        scale = LayerScale.fit(
+            plan.cohort.layers[name],
+            offset=options.offsets.get(name),
+            correct_depth=options.correct_depth,
+            common_unit=options.common_copy_unit,
+        )
+        if scale.depth is not None:
+            yield _line("converted", f"{name}: each sample's overall level, such as its depth, is taken out.")
+        if scale.unit == "log2":
+            yield _line("converted", f"{name}: log2 ratios become copies gained or lost.")
+    tested = testable(replace(plan.design, notes=()))
+    yield from map(_note_line, filter(None, (*tested.notes, resolution_note(tested, 0))))
+
+
+def _note_line(note: Note) -> str:
+    return _line("note" if note.severity == "info" else "warning", note)
 
 
 def _line(action: str, text: str) -> str:

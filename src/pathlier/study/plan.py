@@ -72,11 +72,10 @@ class Plan:
         for name in ANALYSES:
             self.options(name)
         self.gene_sets.membership(self.cohort.select(layers=self.design.layers).genes)
-        for cohort, outcome in [
-            *((self.cohort, each) for each in self.further_sets.values()),
-            *self.external.values(),
-        ]:
-            outcome.read(cohort.samples, cohort.source)
+        for outcome in self.further_sets.values():
+            outcome.read(self.cohort.samples, self.cohort.source)
+        for cohort, outcome in self.external.values():
+            build_design(cohort, outcome)
         for name, method in self.steps().items():
             method.check(self)
             needed = method.memory(self, thread_count(self.jobs))
