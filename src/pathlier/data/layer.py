@@ -125,7 +125,7 @@ def _positions(index: pd.Index, names: Iterable[str] | None) -> np.ndarray:
 
 
 def _among(index: pd.Index, names: Iterable[str] | None) -> pd.Index:
-    return index if names is None else index[index.isin(_as_index(names))]
+    return index if names is None else index[_as_index(names).unique().get_indexer(index) >= 0]
 
 
 def _as_index(names: Iterable[str]) -> pd.Index:

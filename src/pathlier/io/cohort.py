@@ -161,7 +161,7 @@ def _check_shared_genes(layers: dict[str, Layer], journals: dict[str, Journal]) 
     fixes = {name: _fix_for_ids(name, layer) for name, layer in layers.items()}
     for name, layer in layers.items():
         others = [other for other in layers.values() if other is not layer]
-        if not others or any(layer.features.isin(other.features).any() for other in others):
+        if not others or any(len(layer.features.intersection(other.features)) for other in others):
             continue
         problem = f"Its features, such as {listing(layer.features[:3])}, are in no other layer"
         if fixes[name] and not all(fixes.values()) and layer.kind != "other":

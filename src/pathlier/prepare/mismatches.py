@@ -61,7 +61,7 @@ def pair_samples(first: Layer, second: Layer) -> Pairing:
 def _individual(profiles: Floats) -> Floats:
     """The profiles without their main components: subtypes and common gains, which many tumours share."""
     size = min(_MOST_COMPONENTS, profiles.shape[1] // 10, len(profiles) // 20)
-    basis = np.random.default_rng(0).standard_normal((len(profiles), size), np.float32)
+    basis: Floats = np.random.default_rng(0).standard_normal((len(profiles), size), np.float32)
     for _ in range(3):
         basis = np.linalg.qr(profiles @ (profiles.T @ basis)).Q
     return unit_columns(profiles - basis @ (basis.T @ profiles))

@@ -47,7 +47,8 @@ def read_delimited(layout: Layout, path: Path, hints: Hints, n_labels: int = 0) 
     mark = decimal_mark(sampled, layout.separator, journal)
     marks = ", with decimal commas" if mark == "," else ""
     journal.add("read", f"Header on line {layout.start}; {SEPARATORS[layout.separator]}{marks}.")
-    chosen, missing = columns.values + columns.unmethylated, set(filter(is_missing, set(sampled)))
+    chosen = columns.values + columns.unmethylated
+    missing = {cell for cell in set(sampled) if not cell[-1:].isdigit() and is_missing(cell)}
     body = Body(layout, columns.labels, chosen, unused, mark, missing, is_logical)
     values, labels = body.read(hints.threads)
     if not len(values):
