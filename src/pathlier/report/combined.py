@@ -86,10 +86,11 @@ def _numbers(row: Row) -> str:
 
 
 def _figures(result: CombinedResult, unit: str) -> list[Planned]:
+    measure = unit[0].upper() + unit[1:]
     best = result.pathways.head(_OVERVIEW_ROWS).to_dict("records")
     overview = pd.DataFrame([_pooled(row) | {"label": _name(row)} for row in best])
     caption = "The pooled effects of the best rows, with 95% intervals. A filled mark is a finding."
-    draw = partial(plots.forest_plot, overview, title="Pooled effects", measure=unit.capitalize())
+    draw = partial(plots.forest_plot, overview, title="Pooled effects", measure=measure)
     figures = [Planned("pooled_effects", "findings", draw, "Overview", caption)]
     for number, row in enumerate(_leading(result)[:_MOST_FORESTS], start=1):
         own = [
@@ -107,7 +108,7 @@ def _figures(result: CombinedResult, unit: str) -> list[Planned]:
             for name, effect, reach in own
         ]
         rows = pd.DataFrame([*marks, _pooled(row) | {"label": "Pooled", "pooled": True}])
-        draw = partial(plots.forest_plot, rows, title=_name(row), measure=unit.capitalize())
+        draw = partial(plots.forest_plot, rows, title=_name(row), measure=measure)
         status = "" if row["significant"] else " It is not a finding."
         caption = f"Each cohort's effect and the pooled one, with 95% intervals.{status}"
         figures.append(Planned(f"forest_{number}", "cohorts", draw, _name(row), caption))
