@@ -8,6 +8,8 @@ import pytest
 import pathlier
 from pathlier import Classes, Cohort, Contrast, InputError, Layer, Survival
 from pathlier.cli.main import main
+from pathlier.combine.evidence import summarise_evidence
+from pathlier.data import Design, GeneSets, build_design
 
 GENES = pd.Index([f"G{index}" for index in range(600)])
 SETS = {f"SET_{number}": GENES[20 * number : 20 * number + 20].tolist() for number in range(12)}
@@ -55,7 +57,7 @@ def test_a_shift_and_private_hits_are_found_across_layers(three):
 
 def test_a_cohorts_effect_is_the_difference_in_sd_of_its_score():
     scores, is_case = np.random.default_rng(0).normal(size=(1, 30)), np.arange(30) < 10
-    design = pathlier.data.Design.independent(is_case)
+    design = Design.independent(is_case)
     effect, _ = design.response.standard_effects(scores, design.covariates, design.strata, design.patients)
     assert effect[0] == pytest.approx((scores[0, :10].mean() - scores[0, 10:].mean()) / scores.std(ddof=1))
 
@@ -64,6 +66,16 @@ def test_one_large_cohort_does_not_pass_for_agreement():
     large, small = study(cohort("large", 600, shift=0.25)), [study(cohort(name, 12)) for name in "xy"]
     row = pathlier.combine_studies([large, *small]).pathways.set_index("pathway").loc["SET_0"]
     assert (row["p_value"] < 1e-4, row["significant"]) == (True, False)
+
+
+def test_having_more_layers_is_no_burden():
+    made, rng = cohort("a", 400), np.random.default_rng(0)
+    samples = made.samples.index[rng.random(400) < np.where(made.samples["group"] == "case", 0.85, 0.15)]
+    protein = Layer("protein", rng.standard_t(2, (len(GENES), len(samples))), GENES, samples)
+    made = replace(made, layers={**made.layers, "protein": protein})
+    effects = summarise_evidence(made, build_design(made, GROUPS), GeneSets(SETS), 1).effects
+    burdens = effects.query("statistic != 'shift'")
+    assert abs((burdens["effect"] / burdens["standard_error"]).mean()) < 0.5
 
 
 def test_survival_pools_log_hazard_ratios():

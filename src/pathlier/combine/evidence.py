@@ -12,6 +12,7 @@ from pathlier.data import Cohort, Contrast, Design, GeneSets, Layer, LayerView
 from pathlier.data.arrays import Floats
 from pathlier.data.gene_sets import MIN_SET_SIZE
 from pathlier.data.layer import name_key
+from pathlier.data.outcomes.base import Target, crossed
 from pathlier.data.selection import patient_ids
 from pathlier.parallel import Jobs, run_chunks, thread_count
 from pathlier.scores.grades import CohortSpread
@@ -49,12 +50,9 @@ def summarise_evidence(
     burdens = np.where(np.isnan(shift), np.nan, burden(*np.sum([each.load for each in layers], axis=0)))
     parts = np.array([each.parts for each in layers])
     is_tested = membership @ ~np.isnan(parts[:, 0, 0]).all(axis=0) >= MIN_SET_SIZE
-    scores = np.array([shift, *burdens])[:, is_tested].reshape(-1, len(design))
-
     targets, outcome = design.response.targets, design.outcome
-    effects = np.hstack(
-        [each.standard_effects(scores, design.covariates, design.strata, design.patients) for each in targets]
-    )
+    scores = np.array([shift, *burdens])[:, is_tested]
+    effects = np.hstack([_effects(each, design, scores) for each in targets])
     names = pd.Index(list(gene_sets))[is_tested]
     rows = pd.MultiIndex.from_product(
         [range(len(targets)), STATISTICS, names], names=["target", "statistic", "pathway"]
@@ -76,6 +74,18 @@ def summarise_evidence(
             "groups": groups,
             "layers": list(design.layers),
         },
+    )
+
+
+def _effects(target: Target, design: Design, scores: Floats) -> Floats:
+    """(Effect, standard error) x rows, from `STATISTICS` x sets x samples."""
+    # A burden rises with the number of layers that a sample has, so only like samples are compared.
+    alike = crossed(design.strata, design.layer_patterns())
+    return np.hstack(
+        [
+            target.standard_effects(own, design.covariates, strata, design.patients)
+            for own, strata in zip(scores, (design.strata, alike, alike), strict=True)
+        ]
     )
 
 
