@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from pathlier import InputError, read_cohort, simulate_cohort
+from pathlier.data.selection import patient_ids
 from tests.io.helpers import logged
 
 
@@ -35,6 +36,7 @@ def test_identical_and_near_identical_samples_are_grouped(rng, expression):
     copies = tuple(f"S{number}" for number in range(50, 60))
     assert cohort.duplicates == (("S00", "S01"), ("S02", "S03"), ("S04", "S05", "S06"), copies)
     assert "S02 = S03" in logged(cohort, "warning")
+    assert patient_ids(cohort, None)[["S02", "S03", "S07"]].tolist() == ["S02", "S02", "S07"]
 
 
 def test_a_tumour_sequenced_again_at_another_depth_is_found(rng):

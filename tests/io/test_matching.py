@@ -297,3 +297,25 @@ def test_long_tables_are_spread_or_refused(tmp_path):
     pytest.importorskip("pyarrow")
     long.to_parquet(tmp_path / "long.parquet")
     pd.testing.assert_frame_equal(layer(tmp_path / "long.parquet"), layer(wide))
+
+
+def test_a_column_in_two_tables_fills_gaps_and_stays_numbers_or_else_is_numbered():
+    values = pd.DataFrame([[1.5, 2.5, 3.5]], ["TP53"], list("abc"))
+    first = pd.DataFrame({"sample": list("abc"), "months": [12.345, None, 3.125], "arm": list("xxy")})
+    second = first.assign(months=[12.345, 7.125, None], arm=list("xyy"), site="A")
+    table = read_cohort({"expression": values}, [first, second]).samples
+    assert (table["months"].dtype, table["months"].tolist()) == (float, [12.345, 7.125, 3.125])
+    assert (table["arm"].tolist(), table["arm (2)"].tolist()) == (list("xxy"), list("xyy"))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"Name": ["ENSG00000141510.16", "ENSG00000136997.14"], "Description": ["TP53", "MYC"]},
+        {"ENTITY_STABLE_ID": ["cg00000001", "cg00000002"], "NAME": ["TP53", "MYC"]},
+    ],
+)
+def test_symbols_under_another_heading_name_the_genes(labels):
+    values = pd.DataFrame(labels | {"a": [1.5, 2.5], "b": [3.5, 4.5]})
+    layer = read_cohort({"expression": values}, pd.DataFrame({"sample": ["a", "b"]})).layers["expression"]
+    assert layer.to_frame()["b"].to_dict() == {"TP53": 3.5, "MYC": 4.5}

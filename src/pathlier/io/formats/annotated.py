@@ -1,6 +1,5 @@
 """AnnData and MuData. The objects are known by their attributes, so only their files need the libraries."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +27,7 @@ def read_annotated(path: Path, journal: Journal) -> Any:
     except ImportError:
         raise journal.error("this file needs pathlier's 'anndata' extra. Install it.") from None
     try:
-        # MuData 0.3 announces a change in its own workings at every reading.
-        with warnings.catch_warnings(action="ignore", category=FutureWarning):
-            return mudata.read_h5mu(path) if path.suffix.lower() == ".h5mu" else anndata.read_h5ad(path)
+        return mudata.read_h5mu(path) if path.suffix.lower() == ".h5mu" else anndata.read_h5ad(path)
     except (OSError, KeyError, TypeError, ValueError) as error:
         raise journal.error(f"the file cannot be read ({error}). Save it again.") from None
 

@@ -47,7 +47,7 @@ def existing(source: object, journal: Journal) -> Path:
     if not is_path(source):
         raise journal.error(f"a {type(source).__name__} cannot be read. Give a path or a pandas DataFrame.")
     path = user_path(source)
-    if not os.path.exists(path):  # noqa: PTH110  (Path.exists fails on a name that is too long)
+    if not path.exists():
         raise journal.error("there is no such file. Check the path.")
     return path
 
