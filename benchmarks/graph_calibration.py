@@ -9,7 +9,7 @@ import pandas as pd
 from benchmarks.cohorts import load_cohort, load_task, relabelled
 from benchmarks.graph_tasks import capped_task, graph_inputs, print_table, set_genes, some_pathways
 from pathlier import Classes, Continuous, Contrast, Survival, graph_analysis, read_gene_sets
-from pathlier.data import build_design
+from pathlier.data import GeneSets, build_design
 from pathlier.graph.labels import SplitLabels
 from pathlier.graph.permuted import PermutationNull
 from pathlier.graph.statistics import NeighbourGraph, NeighbourStatistic, Shuffled
@@ -24,10 +24,10 @@ PLANTINGS = {
     "One layer, beside noise": (BOTH[:1], False),
 }
 KINDS = {
-    "Two groups": lambda adjust: Contrast("group", 1, 0, adjust=adjust),
-    "Survival": lambda adjust: Survival("time", "event", adjust=adjust),
-    "A measurement": lambda adjust: Continuous("marker", adjust=adjust),
-    "Four classes": lambda adjust: Classes("subtype", adjust=adjust),
+    "two groups": lambda adjust: Contrast("group", 1, 0, adjust=adjust),
+    "survival": lambda adjust: Survival("time", "event", adjust=adjust),
+    "a measurement": lambda adjust: Continuous("marker", adjust=adjust),
+    "four classes": lambda adjust: Classes("subtype", adjust=adjust),
 }
 PERMUTATIONS = 99
 RUNS_A_WHOLE_RUN = 20
@@ -45,10 +45,9 @@ def with_error(values, form=".3f"):
     return f"{np.mean(values):{form}} ± {np.std(values, ddof=1) / np.sqrt(len(values)):{form}}"
 
 
-def invented(cohort, kind, covariate, runs, events=None):
-    """Cohorts whose outcome, and its censoring, follow the covariate and nothing else."""
-    rng, samples = np.random.default_rng(0), cohort.samples
-    driver = samples[covariate].astype(float)
+def invented_tables(samples, driver, runs, events=None):
+    """Sample tables whose outcomes, and their censoring, follow the driver and nothing else."""
+    rng, driver = np.random.default_rng(0), driver.astype(float)
     risk = 0.8 * ((driver - driver.mean()) / driver.std()).fillna(0).to_numpy()
     for _ in range(runs):
         marker, time = risk + rng.normal(size=len(risk)), rng.exponential(np.exp(-risk))
@@ -60,84 +59,82 @@ def invented(cohort, kind, covariate, runs, events=None):
             "time": np.minimum(time, censoring),
             "event": (time < censoring).astype(int),
             "marker": marker,
-            "subtype": pd.qcut(marker, [0, 0.45, 0.7, 0.88, 1], labels=False),
+            "subtype": np.digitize(marker, np.quantile(marker, [0.45, 0.7, 0.88])),
         }
-        yield replace(cohort, samples=samples.assign(**columns)), KINDS[kind](covariate)
+        yield pd.DataFrame(columns, samples)
+
+
+def invented(cohort, outcome, driver, runs, events=None):
+    """The cohort, and a design for each invented outcome."""
+    tables = list(invented_tables(cohort.samples.index, driver, runs, events))
+    first = build_design(replace(cohort, samples=cohort.samples.assign(**tables[0])), outcome)
+    readings = (outcome.read(table, cohort.source) for table in tables)
+    return cohort, [
+        replace(first, response=response.take(samples.get_indexer(first.samples)))
+        for samples, response, _ in readings
+    ]
+
+
+def permuted(cohort, contrast, runs):
+    """The cohort, and a design for each permutation of its real labels."""
+    design = testable(build_design(cohort, contrast))
+    orders = permute(design, runs, seed=10**6)
+    return cohort, [replace(design, response=design.response.take(order)) for order in orders]
 
 
 def null_studies(runs):
-    """A name, and the cohort and outcome of each run."""
+    """A name, the cohort and the design of each run."""
     scanb, norway = load_cohort("breast_scanb"), load_cohort("breast_norway")
     scanb = scanb.select(samples=scanb.samples.index[::2])
     cycling = scanb.layers["expression"].select(read_gene_sets("hallmark")["HALLMARK_E2F_TARGETS"])
-    added = {"ER": scanb.samples["er_status"] == "negative", "proliferation": cycling.to_frame().mean()}
-    scanb = replace(scanb, samples=scanb.samples.assign(**added))
-    for kind in KINDS:
-        for covariate in ("ER", "proliferation"):
-            yield (
-                f"SCAN-B: {kind.lower()}, given {covariate}",
-                invented(scanb, kind, covariate, runs),
-            )
-    yield "SCAN-B: 15 events, given ER", invented(scanb, "Survival", "ER", runs, events=15)
-    norway = replace(
-        norway, samples=norway.samples.assign(small=norway.samples["array_batch"].str.endswith("8k"))
-    )
+    drivers = {"ER": scanb.samples["er_status"] == "negative", "proliferation": cycling.to_frame().mean()}
+    scanb = replace(scanb, samples=scanb.samples.assign(**drivers))
+    is_small_array = norway.samples["array_batch"].str.endswith("8k")
     for kind, outcome in KINDS.items():
-        studies = invented(norway, kind, "small", runs)
-        yield (
-            f"Norway: {kind.lower()}, given array batch",
-            ((each, outcome("array_batch")) for each, _ in studies),
-        )
+        for name in drivers:
+            yield f"SCAN-B: {kind}, given {name}", *invented(scanb, outcome(name), scanb.samples[name], runs)
+        yield f"Norway: {kind}, given batch", *invented(norway, outcome("array_batch"), is_small_array, runs)
+    yield "SCAN-B: 15 events, given ER", *invented(scanb, KINDS["survival"]("ER"), drivers["ER"], runs, 15)
     for task in ("AML", "KIRP tumour", "OV tumour"):  # three layers; paired samples; layers tied to the label
-        cohort, contrast = load_task(task)
-        yield f"{task}, shuffled", shuffled(cohort, build_design(cohort, contrast), runs)
-    cohort, contrast = load_task("AML")
-    few, contrast = relabelled(cohort, cohort.samples.index, np.arange(len(cohort.samples)) < 4)
-    yield "AML, 4 cases", shuffled(few, build_design(few, contrast), runs)
+        yield f"{task}, shuffled", *permuted(*load_task(task), runs)
+    aml = load_cohort("aml")
+    yield (
+        "AML, 4 cases",
+        *permuted(*relabelled(aml, aml.samples.index, np.arange(len(aml.samples)) < 4), runs),
+    )
 
 
-def null_figures(studies, collection):
-    """The share of runs with any p_adjusted <= 0.05, and whole results for every twentieth run.
-
-    Graphs do not depend on the outcome, so the runs share them.
-    """
-    rejected, results, samples = [], [], None
-    for run, (cohort, outcome) in enumerate(studies):
-        design = testable(build_design(cohort, outcome))
-        if samples is None or not design.samples.equals(samples):
-            inputs, samples = graph_inputs(cohort, design, permutations=PERMUTATIONS), design.samples
-            sets = set_genes(inputs, collection, cohort)[::2]
-            graphs = [
-                NeighbourGraph(inputs.graphs(inputs.members(each)).edges(), design.patients).operator()
-                for each in sets
-            ]
-            few = {str(row): cohort.genes[genes] for row, genes in enumerate(sets[:10])}
-            layers = cohort.select(genes=set().union(*few.values())).layers
+def family_wise_error(cohort, designs, sets):
+    """The share of runs with any p_adjusted <= 0.05. They share the graphs, which ignore the outcome."""
+    inputs, rejected = graph_inputs(cohort, designs[0], permutations=PERMUTATIONS), []
+    operators = [
+        NeighbourGraph(inputs.graphs(inputs.members(genes)).edges(), inputs.design.patients).operator()
+        for genes in set_genes(inputs, sets, cohort)
+    ]
+    for run, design in enumerate(designs):
         labels = SplitLabels(design, [], inputs.options, inputs.gaps)
-        statistic, null = (
-            NeighbourStatistic(replace(inputs, design=design, labels=labels), run),
-            PermutationNull(PERMUTATIONS),
-        )
-        for agreements, _ in map(statistic.agreements, graphs):
+        statistic = NeighbourStatistic(replace(inputs, design=design, labels=labels), run)
+        null = PermutationNull(PERMUTATIONS)
+        for agreements, _ in map(statistic.agreements, operators):
             null.add(Shuffled(agreements, agreements, agreements))
-        rejected.append(null.table((len(graphs), len(design.residuals)))[1].min() <= 0.05)
-        if run % RUNS_A_WHOLE_RUN == 0:
-            results.append(
-                graph_analysis(replace(cohort, layers=layers), design, few, splits=20, seed=run, **UNTESTED)
-            )
-    return np.mean(rejected), results
+        rejected.append(null.table((len(operators), len(design.response.targets)))[1].min() <= 0.05)
+    return np.mean(rejected)
 
 
-def null_row(name, studies):
-    rate, results = null_figures(studies, read_gene_sets("hallmark"))
-    measure, models = results[0].facts["outcome"]["measure"], pd.concat(each.combined for each in results)
+def null_row(name, cohort, designs):
+    hallmark = read_gene_sets("hallmark")
+    half, few = (GeneSets(dict(list(hallmark.items())[::step])) for step in (2, 25))
+    small = cohort.select(genes=set().union(*few.values()))
+    results = [
+        graph_analysis(small, design, few, splits=5, seed=run, **UNTESTED)
+        for run, design in enumerate(designs[::RUNS_A_WHOLE_RUN])
+    ]
+    measure = designs[0].response.measure
     return [
         name,
-        f"{rate:.1%}",
+        f"{family_wise_error(cohort, designs, half):.1%}",
         with_error([each.pathways[measure].mean() for each in results]),
         with_error([each.combined[measure].mean() for each in results]),
-        f"{np.mean([(each.pathways[f'{measure}_low'] > 0.5).mean() for each in results]):.1%}",
-        f"{(models['added_low'] > 0).mean():.1%}" if "added" in models else "",
     ]
 
 
@@ -193,16 +190,11 @@ def power_row(task, length, runs):
     for seed, (each, groups) in enumerate(shuffled(cohort, design, runs)):
         name = sorted(sets)[seed % len(sets)]
         planted = with_shift(each, sets[name], ["expression"], False, rng, length)
-        options = {
-            "permutations": 199,
-            "random_sets": 200,
-            "combined": False,
-            "seed": seed,
-            "jobs": 1,
-        }
-        table = graph_analysis(planted, groups, sets, **options).pathways.set_index("pathway")
-        found.append(table.loc[name, "significant"])
-    return [task, length, f"{np.mean(found):.0%}"]
+        options = {"permutations": 199, "random_sets": 100, "splits": 2, "combined": False}
+        table = graph_analysis(planted, groups, sets, seed=seed, jobs=1, **options).pathways
+        row = table[table["pathway"] == name].iloc[0]
+        found.append([row.name == 0, row["p_adjusted"] <= 0.05, row["significant"]])
+    return [task, length, *(f"{share:.0%}" for share in np.mean(found, axis=0))]
 
 
 def main():
@@ -213,16 +205,13 @@ def main():
     arguments = parser.parse_args()
     runs, few = arguments.runs, max(arguments.runs // 8, 1)
     if "null" in arguments.parts:
-        header = ["Design", "Runs with p_adjusted <= 0.05", "Mean pathway", "Many-pathway model"]
-        header += ["Lower limit > 0.5", "Said to add to covariates"]
-        print_table(
-            f"Half of Hallmark, {runs} null runs", header, (null_row(*each) for each in null_studies(runs))
-        )
+        header = ["Design", "Runs with p_adjusted <= 0.05", "Held out: a pathway", "Many-pathway model"]
+        rows = (null_row(*each) for each in null_studies(runs))
+        print_table(f"Half of Hallmark, {runs} null runs", header, rows)
     if "power" in arguments.parts:
         rows = (power_row(task, length, few) for task, length in (("Colon MSI", 3.5), ("SCAN-B ER", 3)))
-        print_table(
-            f"A shift planted in one Hallmark set, {few} runs", ["Cohort", "Length in SD", "Found"], rows
-        )
+        header = ["Cohort", "Length in SD", "First row", "p_adjusted <= 0.05", "A finding"]
+        print_table(f"A shift planted in one Hallmark set, {few} runs", header, rows)
     if "gain" in arguments.parts:
         header = ["Planted in", "Patients", "Best layer's AUC", "Integrated AUC", "Gain found"]
         print_table(f"A shift planted in one pathway of shuffled BRCA, {few} runs", header, gain_rows(few))

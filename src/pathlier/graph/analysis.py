@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 NamedSplits = Iterable[tuple[Iterable[str], Iterable[str]]]
 
 DETAILED_PATHWAYS = 10
+_RANDOM_PROFILES = 600_000  # a few seconds' work
 # auc_<layer> would be another column's name.
 _RESERVED_NAMES = {"lci", "random", "null", "low", "high", "covariates", "with_covariates"}
 
@@ -111,22 +112,22 @@ def estimate_memory(
     cohort: Cohort, design: Design, gene_sets: GeneSets, options: GraphOptions, threads: int
 ) -> int:
     """Bytes needed beyond the cohort itself."""
-    n, layers, width = len(design), len(design.layers), np.dtype(options.precision).itemsize
-    targets, genes = (
-        len(design.response.targets),
-        [len(cohort.layer(name).features) for name in design.layers],
-    )
+    n, layers, targets = len(design), len(design.layers), len(design.response.targets)
+    width = np.dtype(options.precision).itemsize
+    genes = [len(cohort.layer(name).features) for name in design.layers]
+    rows, labellings = targets * options.splits, targets * options.permutations
     networks = layers * (len(SIMILARITIES) if options.similarity == "auto" else 1)
     matrices = networks + (2 * layers if options.weights == "optimised" else 0) + 2
-    rows, labellings = targets * options.splits, targets * options.permutations
     largest_set = min(max(map(len, gene_sets.values())), len(cohort.genes))
-    per_thread = matrices * n * width + 16 * layers * largest_set + 100 * layers * rows + 8_000 * targets
-    refitted = (5 if options.permuted_splits == "auto" else options.permuted_splits) * options.is_refitted
-    shared = (width + 1) * (sum(genes) + 2 * max(genes)) + labellings * (width + 6 + 20 * refitted)
+    refits = options.refitted_splits if options.is_refitted else 0
+    # These are bytes for each sample. The factors count the working arrays that are alive at once.
+    graphs, profiles = matrices * n * width, 16 * layers * largest_set
+    scores = 100 * layers * rows + 8_000 * targets
+    scaled_layers = (width + 1) * (sum(genes) + 2 * max(genes))
+    labels = 60 * (layers + 1) * rows + labellings * (width + 6 + 20 * refits)
+    per_sample = threads * (graphs + profiles + scores) + scaled_layers + labels
     per_set = targets * (16 * n + 8 * layers * options.splits + 4_000) + 40_000
-    return int(
-        n * (threads * per_thread + shared + 60 * (layers + 1) * rows) + (len(gene_sets) + 100) * per_set
-    )
+    return int(n * per_sample + (len(gene_sets) + 100) * per_set)
 
 
 def match_genes(inputs: GraphInputs, sets: GeneSets, genes: pd.Index) -> tuple[pd.DataFrame, csr_array]:
@@ -135,8 +136,8 @@ def match_genes(inputs: GraphInputs, sets: GeneSets, genes: pd.Index) -> tuple[p
     membership = sets.membership(genes)[pd.Index(list(sets)).get_indexer(pd.Index(names))]
     coverage, least = inputs.coverage, inputs.options.min_layer_genes
     totals, *by_layer = (
-        membership @ np.vstack([coverage.any(axis=0), coverage]).T.astype(np.float32)
-    ).T.astype(int)
+        (membership @ usable.astype(np.float32)).astype(int) for usable in (coverage.any(axis=0), *coverage)
+    )
     reasons = {
         f"under {MIN_SET_SIZE} of its genes were measured": membership.sum(axis=1) < MIN_SET_SIZE,
         f"under {MIN_SET_SIZE} of its genes vary among these samples": totals < MIN_SET_SIZE,
@@ -158,9 +159,10 @@ def match_genes(inputs: GraphInputs, sets: GeneSets, genes: pd.Index) -> tuple[p
 def affordable_random_sets(design: Design, sets: GeneSets, options: GraphOptions) -> int:
     """More draws make findings steadier between seeds. They cost little for few samples and like sizes."""
     sizes = np.log([max(len(genes), MIN_SET_SIZE) for genes in sets.values()])
-    cost = design.measured.size * (1 + np.ptp(sizes))
+    profiles_per_draw = design.measured.size * (1 + np.ptp(sizes))
     least = 100 if len(design) > 2000 else 200
-    return least if options.is_refitted else int(np.clip(round(600_000 / cost, -2), least, 2000))
+    affordable = round(_RANDOM_PROFILES / profiles_per_draw, -2)
+    return least if options.is_refitted else int(np.clip(affordable, least, 2000))
 
 
 def _layers_by_name(design: Design) -> Design:
@@ -179,7 +181,7 @@ def _analyse(
             "No split has patients to compare on both sides. Add patients, use fewer strata, or give the "
             "splits yourself."
         )
-    sets = [inputs.members(genes) for genes in np.split(membership.indices, membership.indptr[1:-1])]
+    sets = inputs.all_members(membership)
     statistic = statistic_of(inputs, seed)
     performances = measure_pathways(inputs, statistic, sets, jobs)
     permuted, p_adjusted = performances.null.table(shape)

@@ -23,9 +23,8 @@ class Caller:
         """Each split's threshold, and +1 or -1 for the side of it that is called a case."""
         medians = np.take_along_axis(np.sort(scores + self._hidden), self._middles, axis=2).mean(axis=2)
         case, control = np.where(np.isfinite(medians), medians, np.nan)
-        return (case + control) / 2, np.sign(case - control) if self._call_rule == "median" else np.ones(
-            len(case)
-        )
+        sides = np.sign(case - control) if self._call_rule == "median" else np.ones(len(case))
+        return (case + control) / 2, sides
 
     def calls(self, scores: Floats) -> Bools:
         """Splits x samples: whether the sample is called a case. A tie is a case."""

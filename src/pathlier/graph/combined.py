@@ -20,7 +20,7 @@ from pathlier.graph.scoring import score_splits, split_figures
 from pathlier.graph.statistics import NeighbourGraph
 from pathlier.parallel import slices
 
-_RIDGE = 3.0
+_RIDGE = 3.0  # the penalty, as a multiple of a patient's mean squared profile
 
 
 class Vote:
@@ -61,9 +61,9 @@ def combined_model(
         scores[k] = (voted + pooled) * (labels.train | labels.test)
         sizes = np.array([[len(rows)] for rows in own], float)
         shares[:, k] = _shares(shares[:, k], 0) * vote_weights + _shares(sizes, 0) * ridge_weights
-    shares = _shares(
-        _shares(shares, (0, 1)).reshape(*shares.shape[:2], *inputs.labels.shape[:2]).sum(axis=3), (0, 1)
-    )
+    # Pathways x layers x targets x splits. Every split counts the same.
+    by_split = _shares(shares, (0, 1)).reshape(*shares.shape[:2], *inputs.labels.shape[:2])
+    shares = _shares(by_split.sum(axis=3), (0, 1))
     by_layer = {f"contribution_{name}": shares[:, k] for k, name in enumerate(inputs.design.layers)}
 
     total = scores.sum(axis=0)

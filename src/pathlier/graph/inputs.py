@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from pathlier.graph.profiles import GraphLayer
 from pathlier.graph.propagation import PathwayGraphs, candidate_settings
 from pathlier.graph.splitting import Splitting
 from pathlier.parallel import slices
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 type Members = tuple[Ints, ...]
 """A gene set as its rows in each layer. A layer that is left out has none."""
@@ -65,6 +69,9 @@ class GraphInputs:
     def members(self, genes: Ints) -> Members:
         return tuple(layer.rows_of(genes, self.options.min_layer_genes) for layer in self.layers)
 
+    def all_members(self, membership: csr_array) -> list[Members]:
+        return [self.members(genes) for genes in np.split(membership.indices, membership.indptr[1:-1])]
+
     def graphs(self, members: Members) -> PathwayGraphs:
         profiles = [layer.profiles(rows) for layer, rows in zip(self.layers, members, strict=True)]
         return PathwayGraphs(profiles, self.options)
@@ -74,5 +81,6 @@ class GraphInputs:
         n, options = len(self.design), self.options
         settings = len(candidate_settings(tuple(range(len(self.layers))), options))
         factorisations = 3 * rows if options.weights == "optimised" else min(rows, 3)
-        seconds = settings * (1e-3 + 5e-12 * n**3 * factorisations + 2e-11 * n**2 * (rows + 400))
+        overhead, factorising, multiplying = 1e-3, 5e-12 * n**3 * factorisations, 2e-11 * n**2 * (rows + 400)
+        seconds = settings * (overhead + factorising + multiplying)
         return [items[part] for part in slices(len(items), max(1, int(0.1 / seconds)))]

@@ -115,14 +115,14 @@ class GraphOptions(Options):
         return "auto" in (self.similarity, self.c, self.weights)
 
     @property
-    def is_learned(self) -> bool:
-        """Whether the graph depends on the labels, so that scores are not linear in them."""
-        return self.is_tuned or self.weights == "optimised"
+    def is_refitted(self) -> bool:
+        """Whether each permutation repeats the whole procedure, as it must if the graphs use the labels."""
+        return self.is_tuned or self.weights == "optimised" or self.permuted_splits != "auto"
 
     @property
-    def is_refitted(self) -> bool:
-        """Whether each permutation repeats the whole procedure on splits."""
-        return self.is_learned or self.permuted_splits != "auto"
+    def refitted_splits(self) -> int:
+        """On how many splits it does so."""
+        return 5 if self.permuted_splits == "auto" else self.permuted_splits
 
     @property
     def is_adjusted(self) -> bool:
@@ -133,6 +133,5 @@ class GraphOptions(Options):
     def precision(self) -> Literal["float32", "float64"]:
         """Single precision suits a normalised Laplacian, whose system has a condition of at most 1 + 2c."""
         is_stiff = any(isinstance(c, float) and c > 25 for c in (self.c, self.single_layer_c))
-        return (
-            "float64" if is_stiff or self.laplacian == "plain" or self.weights == "optimised" else "float32"
-        )
+        needs_double = is_stiff or self.laplacian == "plain" or self.weights == "optimised"
+        return "float64" if needs_double else "float32"

@@ -12,7 +12,6 @@ from scipy.special import ndtri
 
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.graph.inputs import GraphInputs, Members
-from pathlier.graph.profiles import GraphLayer
 from pathlier.graph.statistics import Standing, Statistic
 from pathlier.inference.adjustment import LEVEL, permutation_p, tie_floor
 from pathlier.inference.decoys import decoy_fdr
@@ -68,7 +67,10 @@ class Specificity(NamedTuple):
 
 
 class RandomPool:
-    """Random sets for the rows of `membership`, at least `count` of like size for each."""
+    """Random sets for the rows of `membership`, at least `count` of like size for each.
+
+    Pathways with the same size in every layer are of one kind, and a kind's place is its log sizes.
+    """
 
     def __init__(
         self,
@@ -79,11 +81,12 @@ class RandomPool:
         seed: int,
         jobs: Jobs,
     ) -> None:
-        sets = [inputs.members(genes) for genes in np.split(membership.indices, membership.indptr[1:-1])]
-        # Pathways of one kind have the same size in every layer.
-        counted = [list(map(GraphLayer.size, inputs.layers, members, strict=False)) for members in sets]
-        sizes, first, kinds = np.unique(counted, axis=0, return_index=True, return_inverse=True)
-        self._kinds, self._places = kinds.ravel(), np.where(sizes > 0, np.log(sizes + _PADDING), -1.0)
+        counted = [
+            [layer.size(rows) for layer, rows in zip(inputs.layers, members, strict=True)]
+            for members in inputs.all_members(membership)
+        ]
+        sizes, first, self._kinds = np.unique(counted, axis=0, return_index=True, return_inverse=True)
+        self._places = np.where(sizes > 0, np.log(sizes + _PADDING), -1.0)
         self._copied, self._is_large_enough = _share_out(self._places, count), count >= LEAST_RANDOM_SETS
         drawn = _draw(inputs, membership[first], sizes, self._copied, seed)
         chunks = inputs.batches(drawn, len(inputs.labels) if inputs.options.is_refitted else 0)
@@ -92,14 +95,9 @@ class RandomPool:
 
         strengths, concordances, influences = self._standing
         self._nulls = [self._moved(kind, strengths) for kind in range(len(sizes))]
-        smoother, self._weights = np.zeros((len(sizes), len(drawn)), np.float32), np.zeros(len(drawn))
-        for kind, pathways in enumerate(np.bincount(self._kinds)):
-            alike, offsets, trend = self._regression(kind)
-            smoother[kind, alike] = 1 / len(offsets) - offsets.mean(axis=0) @ trend
-            self._weights[alike] += pathways / len(offsets)
-        means = np.array([null.mean(axis=0) for null in self._nulls])
+        means, averaging = np.array([null.mean(axis=0) for null in self._nulls]), self._averaging()
         self._means = Standing(
-            means, (smoother @ concordances).clip(0, 1), np.tensordot(smoother, influences, 1)
+            means, (averaging @ concordances).clip(0, 1), np.tensordot(averaging, influences, 1)
         )
         self._spreads = np.maximum([null.std(axis=0) for null in self._nulls], _LEAST_SPREAD)
         self._excesses = (strengths - means[self._copied]) / self._spreads[self._copied]
@@ -112,7 +110,7 @@ class RandomPool:
             permutation_p(np.count_nonzero(self._nulls[kind] >= floor, axis=0), len(self._nulls[kind]))
             for kind, floor in zip(self._kinds, tie_floor(pathways.strength), strict=True)
         ]
-        shares = tail_share(excess, self._excesses, self._weights)
+        shares = tail_share(excess, self._excesses, self._pathways_served())
         return Specificity(
             strength,
             concordance,
@@ -127,17 +125,30 @@ class RandomPool:
         """Targets x the random sets of one pathway, moved to its size."""
         return self._moved(self._kinds[row], self._standing.concordance).T.clip(0, 1)
 
+    def _averaging(self) -> Floats:
+        """Kinds x random sets: the weights that give the mean of a kind's sets, moved to its size."""
+        weights = np.zeros((len(self._places), len(self._copied)), np.float32)
+        for kind, row in enumerate(weights):
+            alike, offsets, trend = self._regression(kind)
+            row[alike] = 1 / len(offsets) - offsets.mean(axis=0) @ trend
+        return weights
+
+    def _pathways_served(self) -> Floats:
+        """How many pathways each random set stands for, so that together they match the collection."""
+        served = np.zeros(len(self._copied))
+        for place, pathways in zip(self._places, np.bincount(self._kinds), strict=True):
+            alike = _are_alike(self._places - place)[self._copied]
+            served[alike] += pathways / np.count_nonzero(alike)
+        return served
+
     def _regression(self, kind: int) -> tuple[Bools, Floats, Floats]:
         """A kind's random sets, how their sizes differ from its own, and what gives a trend in those."""
         offsets = self._places[self._copied] - self._places[kind]
         offsets = offsets[alike := _are_alike(offsets)]
         centred = offsets - offsets.mean(axis=0)
         # The ridge leaves alone any direction in which the sizes hardly vary.
-        return (
-            alike,
-            offsets,
-            np.linalg.solve(centred.T @ centred + 0.1 * np.eye(offsets.shape[1]), centred.T),
-        )
+        trend = np.linalg.solve(centred.T @ centred + 0.1 * np.eye(offsets.shape[1]), centred.T)
+        return alike, offsets, trend
 
     def _moved(self, kind: int, values: Floats) -> Floats:
         alike, offsets, trend = self._regression(kind)
@@ -184,11 +195,8 @@ def _share_out(places: Floats, count: int) -> Ints:
 def _draw(inputs: GraphInputs, kinds: csr_array, sizes: Ints, copied: Ints, seed: int) -> list[Members]:
     """Each set has its kind's gene count for every combination of layers, and no more loci."""
     rng, classes = stream(seed, "graph random sets"), gene_classes(inputs.coverage)
-    pools, needed = (
-        [np.flatnonzero(classes == code) for code in range(classes.max() + 1)],
-        compositions(kinds, classes),
-    )
-    drawn = []
+    pools = [np.flatnonzero(classes == code) for code in range(classes.max() + 1)]
+    needed, drawn = compositions(kinds, classes), []
     for kind in copied:
         parts = [
             rng.choice(*each, replace=False) for each in zip(pools, needed[kind], strict=True) if each[1]

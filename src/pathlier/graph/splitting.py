@@ -8,7 +8,6 @@ from pathlier.graph.options import GraphOptions
 from pathlier.inference.splits import Split, given_splits, holdout_splits
 
 SMALL_CLASS = 20
-_LEARNED_SPLITS = 5
 
 
 class Splitting(NamedTuple):
@@ -26,7 +25,7 @@ def plan_splits(design: Design, options: GraphOptions, seed: int, given: Sequenc
     That is negligible in large classes. With four cases it turned a 5% test into a 7% one, so small classes
     are tested on splits that ignore the labels, which is exact.
     """
-    first = slice(_LEARNED_SPLITS if options.permuted_splits == "auto" else options.permuted_splits)
+    first = slice(options.refitted_splits)
     scored = given or _random_splits(design, options, seed)
     if not options.is_refitted:
         return Splitting(scored, [], is_given=bool(given))
