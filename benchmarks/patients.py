@@ -145,7 +145,7 @@ def _planted_rank(store, values, rng):
     values["expression"][gene] += 3
     values["copy_number"][gene] += 2
     profile = _profile(store, values)
-    shown = [hit.gene for hit in sheet_of(profile, None).hits.main()] if profile else []
+    shown = [hit.gene for hit in sheet_of(profile).hits.main()] if profile else []
     return shown.index(gene) + 1 if gene in shown else np.inf
 
 

@@ -35,7 +35,7 @@ def no_figures(monkeypatch):
         (folder / "report.html").write_text(" ".join(content.results()))
 
     monkeypatch.setattr("pathlier.report.page.write_report", write_report)
-    monkeypatch.setattr("pathlier.study.batch.settled_figures", lambda content: [])
+    monkeypatch.setattr("pathlier.study.batch.start_report", lambda content, painter: None)
 
 
 @pytest.fixture(scope="session")

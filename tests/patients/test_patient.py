@@ -11,7 +11,11 @@ import pathlier
 from pathlier import InputError, Layer
 from pathlier.cli.main import main
 from pathlier.data import build_design
+from pathlier.patients.drugs import DrugTargets
+from pathlier.patients.profile import columns_of
+from pathlier.patients.ranking import rank_calls
 from pathlier.patients.store import PatientStore
+from pathlier.report.patient_hits import Hits
 from pathlier.study.patient import look_up
 
 RUN = {"options": {}, "simulated": True}
@@ -82,6 +86,22 @@ def test_an_amplification_leads_the_page_without_another_layer(study, files_of, 
     files["copy_number"]["FZD1"] += 3
     page = study.patient("new", files).save(tmp_path / "new.html").read_text()
     assert re.findall(r'<th scope="row">(\S+)', page)[:2] == ["FZD1", "JAG1"]
+
+
+def test_an_amplicon_takes_a_row_for_its_strongest_gene_and_one_for_its_driver():
+    strengths = {"CDK12": 60, "LOC1": 59, "STARD3": 58, "ERBB2": 55, "MED1": 50, "POP4": 40, "CCNE1": 13}
+    calls = pd.DataFrame({"gene": list(strengths), "z": list(map(float, strengths.values()))}).assign(
+        sample="s",
+        layer="copy_number",
+        direction="activation",
+        change="high",
+        value=2.0,
+        reference_median=0.0,
+    )
+    no_drugs, kinds = DrugTargets.match(None, pd.Index([])), {"copy_number": "copy_number"}
+    ranked = rank_calls(calls.assign(cohort_share=np.nan), no_drugs, kinds)
+    shown = [(hit.gene, hit.neighbours) for hit in Hits(columns_of(ranked), kinds).main()]
+    assert shown == [("CDK12", []), ("ERBB2", ["STARD3", "MED1"]), ("POP4", ["CCNE1"]), ("LOC1", [])]
 
 
 def test_a_batch_effect_too_small_to_refuse_is_named(study, files_of):

@@ -103,14 +103,14 @@ def test_a_pathway_found_both_ways_is_listed_both_ways():
 def test_a_shift_is_told_by_its_size_not_by_its_outliers():
     study = with_first_row(planted_study(), evidence="shift", shift=0.42, driver_layers="expression")
     (_, text), _ = EvidenceText(study).paragraphs(pathway_rows(study)[0])
-    assert "expression changes by +0.42" in text
+    assert "expression (log2) changes by +0.42" in text
     assert "outlier" not in text
 
 
 def test_loci_are_reported_as_loci():
     loci = pd.DataFrame({"locus": ["17q12", "8p"], "direction": "activation", "significant": [True, False]})
     verdict = answer(altered(empty_study(), "outliers", loci=loci), "Loci").verdict
-    assert verdict == "1 cytoband goes with the outcome: gain of 17q12."
+    assert verdict == f"1 cytoband goes with the outcome: gain of 17q12 in {CASE}."
 
 
 def test_findings_are_marked_by_their_verdict_in_an_external_cohort():
@@ -142,7 +142,7 @@ def test_what_only_the_graph_finds_joins_the_list_with_a_hedged_direction():
     study = altered(empty_study(), "graph", pathways=table.assign(significant=table.index == 3))
     (line,) = ranked(study).lines
     assert line.marks == [("predicts", "found")]
-    assert line.movement.startswith("trend: ")
+    assert line.movement.endswith(" (trend)")
 
 
 def test_no_findings_give_the_nearest_misses_and_no_claim_of_no_effect():

@@ -12,6 +12,7 @@ from PIL import Image
 from pathlier import load_study, plots, run_study
 from pathlier.report import gene_maps, page
 from pathlier.report.cohort_summary import summarise_cohort
+from pathlier.report.figure_files import Painter
 from pathlier.report.figure_list import planned_figures
 from pathlier.report.methods import methods_text
 from pathlier.report.page import write_report
@@ -42,6 +43,18 @@ def test_a_saved_folder_redraws_the_same_report(tmp_path):
         assert (tmp_path / "again" / file).read_bytes() == (tmp_path / "saved" / file).read_bytes(), file
     with Image.open(tmp_path / "again" / "figures" / "pathway_overview.png") as picture:
         assert (picture.width, round(picture.info["dpi"][0])) == (2160, 300)
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_a_report_begun_while_the_analyses_run_is_the_same(tmp_path):
+    study = planted_study()
+    with Painter(2, simulated=study.run["simulated"]) as painter:
+        for pending in (["patients", "graph", "biomarker"], ["graph", "biomarker"], ["biomarker"]):
+            so_far = replace(study, failures=dict.fromkeys(pending, ""), **dict.fromkeys(pending))
+            page.start_report(so_far, painter)
+        begun = write_report(study, tmp_path / "begun", painter=painter)
+    assert begun.read_bytes() == write_report(study, tmp_path / "afresh").read_bytes()
+    assert all("Gene-pair test" in sheet for sheet in sheets(begun))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pathlier.data import Note
-from pathlier.data.arrays import Floats
+from pathlier.data.arrays import Array, Floats
 from pathlier.patients.baseline import Baseline
 from pathlier.patients.drugs import DrugTargets
 from pathlier.patients.new_sample import NewSample
@@ -27,8 +27,7 @@ class Profile:
     """What is hit in one sample.
 
     Attributes:
-        calls: `gene sample layer direction change value reference_median z cohort_share cytoband rank
-            strength n_layers targetable drugs`, the genes that deserve most attention first.
+        call_columns: The columns of `calls`. A report has no time to make a table for every sample.
         values: For each of her layers, the value of each of its genes, as read.
         scores: For each of her layers, the score of each pathway.
         burden: Directions x pathways.
@@ -36,7 +35,7 @@ class Profile:
 
     sample: str
     is_new: bool
-    calls: pd.DataFrame
+    call_columns: Mapping[str, Array]
     values: Mapping[str, Floats]
     scores: Mapping[str, Floats]
     burden: Floats
@@ -44,6 +43,12 @@ class Profile:
     baseline: Baseline
     targets: DrugTargets
     notes: tuple[Note, ...] = ()
+
+    @cached_property
+    def calls(self) -> pd.DataFrame:
+        """As `rank_calls` gives them: the genes that deserve most attention first."""
+        texts = {name: str for name, column in self.call_columns.items() if column.dtype == object}
+        return pd.DataFrame(self.call_columns).astype(texts)
 
     @cached_property
     def score(self) -> Floats:
@@ -120,7 +125,7 @@ class Profile:
 
     @cached_property
     def _ranks(self) -> dict[str, int]:
-        return dict(zip(self.calls["gene"].tolist(), self.calls["rank"].tolist(), strict=True))
+        return dict(zip(self.call_columns["gene"].tolist(), self.call_columns["rank"].tolist(), strict=True))
 
 
 def cohort_profiles(store: PatientStore, samples: Sequence[str]) -> Iterator[Profile]:
@@ -130,16 +135,17 @@ def cohort_profiles(store: PatientStore, samples: Sequence[str]) -> Iterator[Pro
         block = pd.Index(samples[start : start + _SAMPLES_AT_ONCE])
         values = {name: layer.aligned(samples=block) for name, layer in store.layers.items()}
         calls = _ranked_calls(store, store.targets, block, values)
-        rows_of = calls.groupby("sample", sort=False).indices
+        columns, rows_of = columns_of(calls), calls.groupby("sample").indices
         for column, (sample, place) in enumerate(zip(block, store.ids.get_indexer(block), strict=True)):
             has_layer = ~np.isnan(store.arrays["n_calls"][:, place])
             numbers = {name: number for number, name in enumerate(values) if has_layer[number]}
             if (own := tuple(numbers)) not in baselines:
                 baselines[own] = Baseline.of(store, dict.fromkeys(own))
+            rows = rows_of.get(sample, slice(0))
             yield Profile(
                 sample=sample,
                 is_new=False,
-                calls=calls.take(np.asarray(rows_of.get(sample, []), np.intp)).reset_index(drop=True),
+                call_columns={name: each[rows] for name, each in columns.items()},
                 values={name: values[name][:, column] for name in own},
                 scores={name: store.arrays["scores"][number, :, place] for name, number in numbers.items()},
                 burden=store.arrays["burden"][..., place],
@@ -167,7 +173,7 @@ def new_profile(store: PatientStore, new: NewSample) -> Profile:
     return Profile(
         sample=new.sample,
         is_new=True,
-        calls=calls,
+        call_columns=columns_of(calls),
         values=new.values,
         scores={name: own.score[:, 0] for name, own in scores.items()},
         burden=overall_burden(list(scores.values()))[..., 0],
@@ -176,6 +182,10 @@ def new_profile(store: PatientStore, new: NewSample) -> Profile:
         targets=targets,
         notes=(*new.notes, *_excess_notes(store, calls)),
     )
+
+
+def columns_of(calls: pd.DataFrame) -> dict[str, Array]:
+    return {str(name): column.to_numpy() for name, column in calls.items()}
 
 
 def _excess_notes(store: PatientStore, calls: pd.DataFrame) -> Iterator[Note]:

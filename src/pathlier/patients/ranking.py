@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from pathlier.data.arrays import Floats
 from pathlier.io.cytobands import cytobands
 from pathlier.patients.drugs import DrugTargets
 
@@ -21,18 +20,12 @@ def rank_calls(calls: pd.DataFrame, targets: DrugTargets, kinds: Mapping[str, st
     counts double.
     """
     drugs = targets.for_calls(calls, kinds)
-    samples, (genes, names) = (
-        pd.factorize(calls["sample"], sort=True)[0],
-        pd.factorize(calls["gene"], sort=True),
-    )
+    samples, _ = pd.factorize(calls["sample"], sort=True)
+    genes, names = pd.factorize(calls["gene"], sort=True)
     bands = np.array([band.removeprefix("chr") for band in cytobands(names)], object)
     _, first, hit = np.unique(samples * (len(calls) + 1) + genes, return_index=True, return_inverse=True)
-    signs: Floats = (calls["direction"] == "activation").to_numpy(float) - (
-        calls["direction"] == "silencing"
-    ).to_numpy(float)
-    sizes = np.nan_to_num(np.abs(calls["z"].to_numpy(float)), nan=_MUTATION_Z) + np.nan_to_num(
-        calls["cohort_share"]
-    )
+    signs = np.select([calls["direction"] == "activation", calls["direction"] == "silencing"], [1.0, -1.0])
+    sizes = (calls["z"].abs().fillna(_MUTATION_Z) + calls["cohort_share"].fillna(0)).to_numpy(float)
 
     n_layers, is_target = np.bincount(hit), np.bincount(hit, drugs != "") > 0
     n_opposed = np.minimum(np.bincount(hit, signs > 0), np.bincount(hit, signs < 0))

@@ -18,7 +18,7 @@ from pathlier.plots.scores import draw_scatter
 from pathlier.plots.selection import rows_with
 from pathlier.plots.survival import draw_survival
 from pathlier.plots.text import SMALL, fit, widest
-from pathlier.plots.wording import auc_span, auc_text, sentence_case
+from pathlier.plots.wording import auc_span, auc_text, capitalised
 
 if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
@@ -58,7 +58,7 @@ def _performance(biomarker: BiomarkerResult, samples: str) -> str:
     row = table[table["metric"].isin(["balanced_accuracy", "concordance"])].iloc[0]
     if np.isnan(row["value"]):
         return ""
-    text = f"{sentence_case(row['metric'].replace('_', ' '))} {auc_text(row['value'])}"
+    text = f"{capitalised(row['metric'].replace('_', ' '))} {auc_text(row['value'])}"
     text += "" if np.isnan(row["low"]) else f" ({auc_span(row['low'], row['high'])})"
     return text + ("" if row["held_out"] else ", optimistic")
 

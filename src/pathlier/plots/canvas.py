@@ -36,6 +36,7 @@ _STYLE: dict[Any, Any] = {
     "text.color": INK,
     "text.parse_math": False,  # a $ in a name is a dollar sign
     "text.usetex": False,
+    "text.hinting": "no_hinting",  # it is slow, and adds nothing at the resolution of print
     "axes.formatter.use_mathtext": False,
     "axes.formatter.useoffset": False,
     "axes.grid": False,

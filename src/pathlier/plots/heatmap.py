@@ -131,7 +131,10 @@ def _cluster(ax: Axes, points: Floats, *, upright: bool) -> Ints:
     line = broken_line(np.array(links))
     ax.plot(*(line.T if upright else line.T[::-1]), color=MUTED, linewidth=0.4 if n < 300 else 0.25)
     tallest = (0, 1.03 * heights[-1] or 1)
-    ax.set(xlim=(-0.5, n - 0.5), ylim=tallest) if upright else ax.set(xlim=tallest, ylim=(n - 0.5, -0.5))
+    if upright:
+        ax.set(xlim=(-0.5, n - 0.5), ylim=tallest)
+    else:
+        ax.set(xlim=tallest, ylim=(n - 0.5, -0.5))
     return order
 
 

@@ -74,11 +74,8 @@ def outlier_map(
 
     labels = [fit(gene, 1.1, SMALL) for gene in genes]
     names = [fit(case, 1.2, 6) for case in cases] if len(cases) * len(maps) <= _MOST_NAMED_CASES else []
-    left, top, height = (
-        0.2 + widest([*labels, "outcome"]),
-        0.42 + 0.13 * (len(maps) > 1 or groups is not None),
-        _ROW * len(genes),
-    )
+    left, height = 0.2 + widest([*labels, "outcome"]), _ROW * len(genes)
+    top = 0.55 if len(maps) > 1 or groups is not None else 0.42
     below = top + height + widest(names, 6) + 0.16
     sheet = Sheet(figure, PAGE_WIDTH, below + 0.2 + legend_height(keys))
     sheet.title(
@@ -125,9 +122,8 @@ def _staircase(maps: list[pd.DataFrame], max_genes: int, weights: Floats) -> tup
     """The genes whose hits weigh most, and an order of the samples in which private hits form a staircase."""
     hits = [codes.to_numpy() != 0 for codes in maps]
     is_hit = np.any(hits, axis=(0, 2))
-    rows = np.lexsort([*(-(hit @ weights) for hit in hits), ~is_hit])[
-        : min(max(is_hit.sum(), _FEWEST_ROWS), max_genes)
-    ]
+    count = min(max(is_hit.sum(), _FEWEST_ROWS), max_genes)
+    rows = np.lexsort([*(-(hit @ weights) for hit in hits), ~is_hit])[:count]
     return maps[-1].index[rows], np.lexsort(~hits[-1][rows[::-1]])
 
 

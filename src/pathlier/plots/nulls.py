@@ -11,10 +11,10 @@ from pathlier.plots.canvas import single_panel, styled
 from pathlier.plots.keys import line_key, patch_key
 from pathlier.plots.palette import ACCENT, CASE, FAINT
 from pathlier.plots.selection import best_row, rows_of
-from pathlier.plots.wording import EVIDENCE, measure_label, p_text, row_label, sentence_case
+from pathlier.plots.wording import EVIDENCE, capitalised, measure_label, p_text, row_label
 
 _BIN_WIDTH = 0.01
-_MOST_BINS = 30
+_MOST_BINS = 45
 
 
 @styled
@@ -70,5 +70,5 @@ def _graph_null(graph: GraphResult, first: pd.Series, ax: Axes | None) -> Axes:
             shares = np.histogram(places, edges, weights=counts / counts.sum())[0]
             ax.stairs(shares, edges * _BIN_WIDTH, color=colour, fill=fill, linewidth=0 if fill else 1.1)
     ax.axvline(row["statistic"], color=CASE, linewidth=1.5)
-    ax.set(xlabel=f"{sentence_case(measure_label(measure))} in held-out patients", ylabel="Share of draws")
+    ax.set(xlabel=f"{capitalised(measure_label(measure))} in held-out patients", ylabel="Share of draws")
     return ax

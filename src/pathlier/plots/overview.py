@@ -14,7 +14,7 @@ from pathlier.plots.keys import colour_bar, legend_height, marker_key
 from pathlier.plots.palette import ACCENT, INK, MUTED
 from pathlier.plots.selection import follows_paper
 from pathlier.plots.text import SMALL, fit, widest
-from pathlier.plots.wording import ARROWS, measure_label, pathway_labels, sentence_case
+from pathlier.plots.wording import ARROWS, capitalised, measure_label, pathway_labels
 
 if TYPE_CHECKING:
     from pathlier.data.design import OutcomeFacts
@@ -161,7 +161,7 @@ def _draw_outliers(ax: Axes, rows: pd.DataFrame, outcome: OutcomeFacts) -> None:
     if "hazard_ratio" in rows:
         draw_intervals(ax, _intervals(rows, "hazard_ratio", "hazard"), "Hazard ratio per SD", 1, log=True)
     else:
-        name = sentence_case(measure_label(outcome["measure"]))
+        name = capitalised(measure_label(outcome["measure"]))
         draw_intervals(ax, _intervals(rows, "effect_size", "effect"), f"{name} of the score", 0.5)
     label_rows(ax, [ARROWS[direction] for direction in rows["direction"]], size=6, color=MUTED)
     panel_title(ax, "Outlier analysis")

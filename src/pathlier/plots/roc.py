@@ -13,7 +13,7 @@ from pathlier.plots.keys import line_key, marker_key
 from pathlier.plots.palette import ACCENT, FAINT, INK, MUTED, layer_colours
 from pathlier.plots.selection import best_row, rows_of
 from pathlier.plots.text import fit
-from pathlier.plots.wording import auc_text, counted, layer_label, measure_label, row_label, sentence_case
+from pathlier.plots.wording import auc_text, capitalised, counted, layer_label, measure_label, row_label
 
 if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
@@ -91,7 +91,7 @@ def integration_gain(graph: GraphResult, *, ax: Axes | None = None) -> Axes:
     if len(graph.facts["layers"]) < 2:
         raise InputError("Integration needs at least two layers, and this result has one.")
     measure = graph.facts["outcome"]["measure"]
-    table, name = graph.pathways[graph.pathways[measure].notna()], sentence_case(measure_label(measure))
+    table, name = graph.pathways[graph.pathways[measure].notna()], capitalised(measure_label(measure))
     points = table[[f"best_layer_{measure}", measure]].to_numpy()
     point = "a pathway in one class" if "class" in table else "a pathway"
     gains = (table["gain_low"] > 0).to_numpy()
@@ -100,7 +100,7 @@ def integration_gain(graph: GraphResult, *, ax: Axes | None = None) -> Axes:
         marker_key(f"no gain shown ({(~gains).sum():,})", FAINT),
     ]
     ax = single_panel(ax, "Does combining layers help?", f"A point is {point}; above the line it helps", keys)
-    limits = (np.nanmin(points, initial=0.5) - 0.02, np.nanmax(points, initial=0.5) + 0.02)
+    limits = (np.nanmin(points, initial=1) - 0.02, np.nanmax(points, initial=0) + 0.02)
     ax.plot(limits, limits, color=MUTED, linewidth=0.6)
     size = 4 if len(points) < 300 else 2.2
     ax.plot(*points[~gains].T, "o", color=FAINT, ms=size, mew=0, alpha=0.8)

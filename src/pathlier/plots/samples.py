@@ -51,7 +51,7 @@ def sample_overview(
         for (left, top), (name, groups) in zip(corners, colourings.items(), strict=True):
             ax = sheet.panel(left + step * place, top, step - 0.5, height)
             _draw_points(ax, points, shares, groups.take(rows))
-            panel_title(ax, fit(f"{layer_label(layer.name)}, by {name}", step - 0.5))
+            panel_title(ax, fit(layer_label(layer.name) + f", by {name}" * is_single, step - 0.5))
     for (left, top), each in zip(corners, keys, strict=True):
         sheet.legend(each, top + height + 0.27, left, room)
     return sheet.figure

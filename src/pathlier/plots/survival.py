@@ -96,10 +96,8 @@ def draw_survival(
 def _draw_curve(ax: Axes, time: Floats, event: Bools, colour: str, *, banded: bool) -> None:
     curve = survival_curve(time, event)
     steps = np.isin(curve.times, [*time[event], time.max()])
-    x, (share, low, high) = (
-        np.append(0, curve.times[steps]),
-        (np.append(1, each[steps]) for each in curve[1:]),
-    )
+    x = np.append(0, curve.times[steps])
+    share, low, high = (np.append(1, each[steps]) for each in curve[1:])
     if banded:
         ax.fill_between(x, low, high, step="post", color=colour, alpha=0.1, linewidth=0)
     ax.plot(x, share, drawstyle="steps-post", color=colour, linewidth=1.4)

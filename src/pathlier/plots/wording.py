@@ -25,15 +25,15 @@ EVIDENCE = {
     "genes": "strongest genes",
     "mixed": "change in both directions",
 }
-_UNITS = {"expression": "log2", "protein": "log2", "methylation": "beta"}
+_UNPRINTABLE = ("Cc", "Cs", "Cn", "Zl", "Zp")
+UNITS = {"expression": "log2", "protein": "log2", "methylation": "beta"}
 
 
 def printable(name: object) -> str:
     """One line without control characters, which fonts lack and SVG forbids."""
-    return "".join(
-        " " if unicodedata.category(letter) in ("Cc", "Cs", "Cn", "Zl", "Zp") else letter
-        for letter in str(name)
-    )
+    if (text := str(name)).isprintable():
+        return text
+    return "".join(" " if unicodedata.category(letter) in _UNPRINTABLE else letter for letter in text)
 
 
 def split_pathway(name: str) -> tuple[str, str]:
@@ -71,7 +71,8 @@ def score_label(direction: str) -> str:
     return {"": "pathway score", "mixed": "two-way score"}.get(direction, f"{direction} score")
 
 
-def sentence_case(text: str) -> str:
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves names such as ER and TP53 as they are."""
     return text[:1].upper() + text[1:]
 
 
@@ -87,7 +88,7 @@ def layer_label(layer: str) -> str:
 
 
 def value_label(layer: str, kind: str) -> str:
-    return f"{layer_label(layer)} ({_UNITS[kind]})" if kind in _UNITS else layer_label(layer)
+    return f"{layer_label(layer)} ({UNITS[kind]})" if kind in UNITS else layer_label(layer)
 
 
 def p_text(p: float) -> str:

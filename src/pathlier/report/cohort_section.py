@@ -2,13 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from pathlier.errors import listing
 from pathlier.plots.groups import outcome_groups
-from pathlier.plots.wording import counted, layer_label
+from pathlier.plots.wording import capitalised, counted, first_few, layer_label
 from pathlier.report.content import ReportContent
 from pathlier.report.left_out import ACCOUNTED_NOTES
 from pathlier.report.pathway_rows import records
-from pathlier.report.phrases import capitalised
 from pathlier.report.sections import sections_of
 
 _CHANGES = ("converted", "dropped", "warning")
@@ -63,5 +61,7 @@ def _losses(content: ReportContent) -> list[Loss]:
         ]
         count = counted(len(rows), first["axis"].removesuffix("s"))
         reason = capitalised(first["reason"]) if first["reason"].split(" ")[0].isalpha() else first["reason"]
-        losses.append(Loss(count, ", ".join(filter(None, scope)), reason, listing(rows["name"])))
+        losses.append(
+            Loss(count, ", ".join(filter(None, scope)), reason, first_few(rows["name"].tolist(), 6))
+        )
     return losses

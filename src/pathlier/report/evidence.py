@@ -8,9 +8,9 @@ from typing import Any
 from pathlier.data.design import OutcomeFacts
 from pathlier.inference.adjustment import LEVEL
 from pathlier.plots.selection import layer_sign
-from pathlier.plots.wording import auc_text, joined, layer_label, percent, score_label
+from pathlier.plots.wording import auc_text, joined, layer_label, percent, score_label, value_label
 from pathlier.report.content import ReportContent
-from pathlier.report.pathway_rows import PathwayRow, Row, is_tested
+from pathlier.report.pathway_rows import PathwayRow, Row, is_tested, listed
 from pathlier.report.phrases import (
     Rule,
     ShownEstimate,
@@ -39,6 +39,9 @@ _PATTERNS = {
     "genes": "A few of its genes move far.",
     "mixed": "Some of its genes move up and others down.",
 }
+_FOUND = {"outliers": ("deregulated", "found"), "graph": ("predicts", "found")}
+_PASSES = {"outliers": ("passes outlier rule", ""), "graph": ("passes graph rule", "")}
+_REMARKS = {"both_ways": "both ways", "layers_disagree": "layers disagree", "one_sample": "one patient"}
 _VERDICT_TAGS = {"replicated": "found", "contradicted": "amber", "undecided": ""}
 
 
@@ -73,9 +76,7 @@ class EvidenceText:
     def movement(self, row: PathwayRow) -> str:
         """Such as "lower in ER negative"."""
         if not row.direction:
-            return sentences(row.target and f"{row.target}:", "" if row.is_tested else "not tested").rstrip(
-                ":"
-            )
+            return ": ".join(filter(None, [row.target, "" if row.is_tested else "not tested"]))
         phrase = self.outcome["targets"].get(row.target) or next(iter(self.outcome["targets"].values()))
         if row.direction == "mixed":
             return f"genes move both ways {phrase}"
@@ -103,30 +104,12 @@ class EvidenceText:
             layer_label(name) + arrows[self._sign(name, row.direction)] for name in self._driver_layers(row)
         ]
 
-    def genes(self, row: PathwayRow) -> list[str]:
-        return _listed(row.outliers.get("driver_genes"))
-
     def marks(self, row: PathwayRow) -> list[tuple[str, str]]:
         """Short labels for what the row is, each with its kind of tag."""
-        marks = []
-        for name, is_found, word in (
-            ("outliers", row.is_deregulated, "deregulated"),
-            ("graph", row.predicts, "predicts"),
-        ):
-            if is_found:
-                marks.append(
-                    (f"passes {name.removesuffix('s')} rule", "")
-                    if self._rules[name] == "paper"
-                    else (word, "found")
-                )
-        remarks = {
-            "both_ways": "both ways",
-            "layers_disagree": "layers disagree",
-            "one_sample": "one patient",
-        }
-        marks += [
-            (text, "amber") for key, text in remarks.items() if row.is_deregulated and row.outliers[key]
-        ]
+        found = [name for name, is_so in (("outliers", row.is_deregulated), ("graph", row.predicts)) if is_so]
+        marks = [(_PASSES if self._rules[name] == "paper" else _FOUND)[name] for name in found]
+        if row.is_deregulated:
+            marks += [(text, "amber") for key, text in _REMARKS.items() if row.outliers[key]]
         has_several = len(self.content.run["external"]) > 1
         for check in row.replication:
             text = sentences(check["verdict"], has_several and f"in {check['cohort']}")
@@ -156,7 +139,7 @@ class EvidenceText:
         return {} if self.content.outliers is None else dict(self.content.outliers.facts["layers"])
 
     def _driver_layers(self, row: PathwayRow) -> list[str]:
-        return [name for name in _listed(row.outliers["driver_layers"]) if name in self._layer_facts]
+        return [name for name in listed(row.outliers["driver_layers"]) if name in self._layer_facts]
 
     def _sign(self, layer: str, direction: str) -> int:
         return layer_sign(self._layer_facts[layer]["direction"], direction)
@@ -165,14 +148,13 @@ class EvidenceText:
         found = row.outliers
         if not is_tested(found):
             return _not_tested(found["not_tested"])
-        effect, genes = self.effect(row), self.genes(row)
+        effect, score = self.effect(row), score_label(row.direction)
         return sentences(
-            _standing(found, self._rules["outliers"], "It goes with the outcome"),
+            _standing(found, self._rules["outliers"], "It goes with the outcome", "decoys"),
             found["p_adjusted"] <= LEVEL and _PATTERNS.get(found["evidence"]),
             self._hits(found) if found["evidence"] in COUNTED_EVIDENCE else self._shift(row),
-            effect.is_known
-            and f"Its {score_name(row)} has {_an(self.effect_name)} of {self.effect_text(effect)}.",
-            bool(genes) and f"Its leading genes are {joined(genes)}.",
+            effect.is_known and f"Its {score} has {_an(self.effect_name)} of {self.effect_text(effect)}.",
+            bool(row.genes) and f"Its leading genes are {joined(row.genes)}.",
             self._shares(row),
             found["layers_disagree"] and self._disagreement(found),
             len(row.found_as) > 1 and f"It is a finding in several directions: {joined(row.found_as)}.",
@@ -192,7 +174,8 @@ class EvidenceText:
         shift, layers = row.outliers["shift"], self._driver_layers(row)
         if math.isnan(shift) or not layers or row.direction == "mixed":
             return ""
-        what = "the share mutated" if self._kinds[layers[0]] == "mutation" else layer_label(layers[0])
+        kind = self._kinds[layers[0]]
+        what = "the share mutated" if kind == "mutation" else value_label(layers[0], kind)
         return f"Over all its genes, {what} changes by {shift:+.2g} on average."
 
     def _shares(self, row: PathwayRow) -> str:
@@ -224,10 +207,10 @@ class EvidenceText:
         random, gain = found[f"{measure}_random"], ShownEstimate.of(found, "gain")
         lead = ShownEstimate.of(found, "advantage")
         return sentences(
-            _standing(found, self._rules["graph"], "It predicts the outcome"),
+            _standing(found, self._rules["graph"], "It predicts the outcome", "random genes"),
             f"Its held-out {name} is {ShownEstimate.of(found, measure).text()}.",
             not math.isnan(random) and f"Random genes give {auc_text(random)}.",
-            lead.is_known and f"Judged alike, its lead over them is {lead.text(signed)}.",
+            lead.is_known and f"With one patient left out at a time, its lead is {lead.text(signed)}.",
             len(layers) > 1 and f"Each layer alone gives: {joined(layers)}.",
             len(layers) > 1 and gain.is_known and f"Combining them changes the best by {gain.text(signed)}.",
         )
@@ -244,14 +227,10 @@ class EvidenceText:
         return f"In {cohort_name(check['cohort'])}, its {finding} is {check['verdict']}: {figures}."
 
 
-def score_name(row: PathwayRow) -> str:
-    return score_label(row.direction)
-
-
-def _standing(found: Row, rule: Rule, beats_chance: str) -> str:
+def _standing(found: Row, rule: Rule, beats_chance: str, rivals: str) -> str:
     """Whether the row is a finding, and which test it failed if not."""
     p = found["p_adjusted"]
-    specific, rivals = ("p_specific", "random genes") if rule == "version_1" else ("q_specific", "decoys")
+    specific, rivals = ("p_specific", "random genes") if rule == "version_1" else ("q_specific", rivals)
     tests = [
         p_equals(name, value)
         for name, value in (
@@ -277,10 +256,6 @@ def _standing(found: Row, rule: Rule, beats_chance: str) -> str:
 
 def _not_tested(reason: str) -> str:
     return f"It was not tested: {reason.rstrip('.') or 'too few measured genes'}."
-
-
-def _listed(names: object) -> list[str]:
-    return names.split(", ") if isinstance(names, str) and names else []
 
 
 def _an(noun: str) -> str:

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from PIL import Image
 
@@ -49,11 +49,12 @@ class _Rendered(NamedTuple):
 
 
 class Painter:
-    """Draws each figure once, by its name, in a thread of its own so that other work can go on."""
+    """Makes each figure and slow part of a page once, in a thread of its own so that other work can go on."""
 
     def __init__(self, jobs: Jobs, *, simulated: bool) -> None:
         self._is_parallel, self._simulated = thread_count(jobs) > 1, simulated
         self._started: dict[str, Future[_Rendered]] = {}
+        self._parts: dict[object, Future[Any]] = {}
 
     def __enter__(self) -> Self:
         self._exits = ExitStack()
@@ -73,6 +74,12 @@ class Painter:
         for plan in plans:
             if plan.name not in self._started:
                 self._started[plan.name] = self._drawing.submit(self._render, plan)
+
+    def part[Content, Part](self, make: Callable[[Content], Part], content: Content) -> Future[Part]:
+        """What `make` gives for the first content that it was asked about."""
+        if make not in self._parts:
+            self._parts[make] = self._drawing.submit(make, content)
+        return self._parts[make]
 
     def save(self, plans: list[Planned], folder: Path) -> tuple[list[Drawn], list[str]]:
         """The figures that were saved, and a message for each that could not be drawn."""

@@ -42,13 +42,6 @@ def planned_figures(content: ReportContent) -> list[Planned]:
     return figures
 
 
-def settled_figures(content: ReportContent) -> list[Planned]:
-    """Those that no further analysis can change."""
-    return (
-        [each for each in planned_figures(content) if each.section != "findings"] if content.outliers else []
-    )
-
-
 def _overviews(content: ReportContent, inputs: FigureInputs) -> Iterator[Planned]:
     outliers, graph = content.outliers, content.graph
     if outliers is not None or graph is not None:

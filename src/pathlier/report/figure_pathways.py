@@ -11,12 +11,12 @@ from pathlier import plots
 from pathlier.errors import InputError, listing, suggestion
 from pathlier.plots.selection import follows_paper, layer_values, rows_of
 from pathlier.plots.wording import (
+    capitalised,
     joined,
     layer_label,
     measure_label,
     pathway_label,
     score_label,
-    sentence_case,
     split_pathway,
 )
 from pathlier.report.content import ReportContent
@@ -129,7 +129,7 @@ def _outlier_figures(
     is_scored = bool(outliers.row_scores)
     if is_scored:
         scores = outliers.sample_scores(pathway, direction, row.get("class")).set_index("sample")["score"]
-        name = f"{sentence_case(score_label(direction))} (SD)"
+        name = f"{capitalised(score_label(direction))} (SD)"
         yield _score(content, inputs, scores.rename(pathway), name, standing)
 
     caption, n_layers = "Each mark is an outlier call in one gene and sample.", len(outliers.facts["layers"])

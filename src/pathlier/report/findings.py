@@ -60,7 +60,7 @@ def ranked_list(content: ReportContent, rows: list[PathwayRow]) -> RankedList:
             effect=evidence.effect_text(effect),
             places=ShownEstimate(*map(place, effect)),
             layers=evidence.layers(row),
-            genes=evidence.genes(row)[:_MOST_GENES],
+            genes=row.genes[:_MOST_GENES],
             marks=evidence.marks(row),
             n_folded=folded[row],
         )
@@ -85,7 +85,7 @@ def answers(content: ReportContent) -> list[Answer]:
 def cautions(content: ReportContent) -> list[Caution]:
     found = [Caution("This report is incomplete.", message) for message in content.failures.values()]
     found += [caution for section in sections_of(content).values() for caution in section.cautions()]
-    if content.run.get("analysed_at_version") == 1 and "version_1" in _rules(content):
+    if "version_1" in _rules(content):
         text = (
             "Its findings were compared with random genes one at a time, which lets false ones through where "
             "the groups differ widely. Run it again to test them against decoys."
@@ -102,9 +102,9 @@ def further_notes(content: ReportContent) -> list[str]:
 
 def _nearest_misses(content: ReportContent, rows: list[PathwayRow]) -> list[PathwayRow]:
     tested = [row for row in rows if row.is_tested]
-    return (tested if "paper" in _rules(content) else sorted(tested, key=lambda row: row.shortfall))[
-        :_NEAREST_MISSES
-    ]
+    if "paper" not in _rules(content):
+        tested.sort(key=lambda row: row.shortfall)
+    return tested[:_NEAREST_MISSES]
 
 
 def _rules(content: ReportContent) -> set[str]:
@@ -125,7 +125,7 @@ def _heading(content: ReportContent, distinct: int, total: int) -> str:
 
 def _hedged(movement: str, row: PathwayRow) -> str:
     """The direction comes from the outlier analysis, so only its findings state it flatly."""
-    return movement if row.is_deregulated or not row.direction else f"trend: {movement}"
+    return movement if row.is_deregulated or not row.direction else f"{movement} (trend)"
 
 
 def _axis(effects: list[ShownEstimate], *, is_ratio: bool) -> tuple[float, Callable[[float], float]]:

@@ -70,6 +70,7 @@ def _leading_cells(
     """For each row, the genes and layers that hold most of its evidence, as `gene * layers + layer`."""
     codes = genes.get_indexer(pd.Index(outliers.members["gene"]))
     members = {name: codes[at] for name, at in outliers.members.groupby("pathway").indices.items()}
+    code_of = {gene: code for code, gene in enumerate(genes.tolist())}
     strengths: dict[tuple[str, str, bool], Floats] = {}
     leading: list[Ints] = []
     for row in rows:
@@ -83,15 +84,11 @@ def _leading_cells(
         shares = np.nan_to_num([row.outliers[f"share_{name}"] for name in layers], nan=1.0)
         strength = strengths[key][own] * (shares + 0.01)
         # The genes that the text names come first, each in its strongest layer.
-        drivers = np.flatnonzero(
-            np.isin(genes.to_numpy()[own], str(row.outliers["driver_genes"]).split(", "))
-        )
+        drivers = np.flatnonzero(np.isin(own, [code_of.get(gene, -1) for gene in row.genes]))
         strength[drivers, strength[drivers].argmax(axis=1)] += np.abs(strength[strength > -np.inf]).sum()
         best = np.argsort(-strength, axis=None, kind="stable")[:_MAP_ROWS]
         gene, layer = np.divmod(best[strength.flat[best] > -np.inf], len(layers))
-        leading.append(
-            (own[gene] * len(layers) + layer)[np.argsort(-shares[layer] + layer * 1e-9, kind="stable")]
-        )
+        leading.append((own[gene] * len(layers) + layer)[np.lexsort([layer, -shares[layer]])])
     return leading
 
 
@@ -101,7 +98,7 @@ def _strengths(
     """Genes x layers: how far each supports a row. Minus infinity where it is not measured."""
     table = outliers.genes[outliers.genes["class"] == target] if target else outliers.genes
     table = table[table["direction"] == ("activation" if direction == "mixed" else direction)]
-    table = table.set_index("gene").reindex(genes)
+    table = table.set_index("gene").filter(regex="^(z|count)_").reindex(genes)
     columns = []
     for name, layer in outliers.facts["layers"].items():
         z, sign = table[f"z_{name}"], layer_sign(layer["direction"], direction)

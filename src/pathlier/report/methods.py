@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from pathlier.data import Note
 from pathlier.data.gene_sets import SHIPPED
 from pathlier.plots.groups import outcome_groups
-from pathlier.plots.wording import counted, joined, layer_label
+from pathlier.plots.wording import capitalised, counted, joined, layer_label
 from pathlier.report.content import ReportContent
 from pathlier.report.pathway_rows import records
-from pathlier.report.phrases import capitalised, sentences
+from pathlier.report.phrases import sentences
 from pathlier.report.references import Citations
 from pathlier.report.sections import sections_of
 

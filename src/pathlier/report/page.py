@@ -13,7 +13,7 @@ from pathlier.report.findings import answers, cautions, further_notes, ranked_li
 from pathlier.report.methods import methods_text
 from pathlier.report.pathway_details import pathway_data
 from pathlier.report.pathway_rows import pathway_rows
-from pathlier.report.patient_view import patient_data
+from pathlier.report.patient_view import patient_data, patient_sheets
 from pathlier.report.python_call import python_call
 from pathlier.report.sections import sections_of
 from pathlier.report.sections.base import Caution
@@ -26,6 +26,17 @@ _SCRIPTS = (
 _EMPTY_CELL = "There is no such figure: the set had too few measured genes, or that test was not run on it."
 
 
+def start_report(content: ReportContent, painter: Painter) -> None:
+    """Begin what no further step can change. The steps to come are among the content's `failures`."""
+    if content.outliers is None or "patients" in content.failures:
+        return
+    has_graph = content.graph is not None
+    painter.start(each for each in planned_figures(content) if has_graph or each.section != "findings")
+    painter.part(patient_sheets, content)
+    if has_graph and "replication" not in content.failures:
+        painter.part(pathway_data, content)
+
+
 def write_report(
     content: ReportContent, folder: str | os.PathLike[str], jobs: Jobs = None, painter: Painter | None = None
 ) -> Path:
@@ -34,8 +45,9 @@ def write_report(
     folder.mkdir(parents=True, exist_ok=True)
     with nullcontext(painter) if painter else Painter(jobs, simulated=simulated) as painter:
         figures, problems = painter.save(planned_figures(content), folder / "figures")
-    rows, sections, patients = pathway_rows(content), sections_of(content), patient_data(content)
-    pathways = pathway_data(content, rows) if rows else None
+        sheets = painter.part(patient_sheets, content).result()
+        pathways = painter.part(pathway_data, content).result()
+    rows, sections, patients = pathway_rows(content), sections_of(content), patient_data(content, sheets)
     terms = {term: meaning for each in sections.values() for term, meaning in each.terms().items()}
     chapters = {
         "findings": "Findings",

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pathlier.plots.wording import auc_text, layer_label, p_text, split_pathway
+from pathlier.plots.wording import auc_text, capitalised, layer_label, p_text, split_pathway
 from pathlier.report.evidence import EvidenceText
 from pathlier.report.pathway_rows import PathwayRow
-from pathlier.report.phrases import capitalised, measure_name, rule_of, signed
+from pathlier.report.phrases import measure_name, rule_of, signed
 
 if TYPE_CHECKING:
     from pathlier.outliers.result import OutlierResult

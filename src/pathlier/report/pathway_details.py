@@ -11,7 +11,7 @@ from pathlier.report.evidence import EvidenceText
 from pathlier.report.findings import row_address
 from pathlier.report.gene_maps import gene_maps
 from pathlier.report.page_tables import gene_table, pathway_table
-from pathlier.report.pathway_rows import PathwayRow
+from pathlier.report.pathway_rows import pathway_rows
 from pathlier.report.score_plots import outcome_data, packed_scores
 from pathlier.report.writer import packed
 
@@ -23,8 +23,10 @@ class PathwayData(NamedTuple):
     glossary: dict[str, str]
 
 
-def pathway_data(content: ReportContent, rows: list[PathwayRow]) -> PathwayData:
+def pathway_data(content: ReportContent) -> PathwayData | None:
     """`details` has an entry for each row of the table. Its `set` is a place in `members`."""
+    if not (rows := pathway_rows(content)):
+        return None
     evidence, members = EvidenceText(content), _members(content)
     sets = {name: place for place, name in enumerate(dict.fromkeys(row.pathway for row in rows))}
     codes, gene_names = pd.factorize(members["gene"])

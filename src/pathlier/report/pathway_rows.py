@@ -46,6 +46,11 @@ class PathwayRow:
         return str(self.outliers["direction"]) if is_tested(self.outliers) else ""
 
     @property
+    def genes(self) -> list[str]:
+        """Its leading genes."""
+        return listed(self.outliers.get("driver_genes"))
+
+    @property
     def is_deregulated(self) -> bool:
         return bool(self.outliers.get("significant"))
 
@@ -66,6 +71,11 @@ class PathwayRow:
 
 def is_tested(outlier_row: Row) -> bool:
     return bool(outlier_row.get("evidence"))
+
+
+def listed(names: object) -> list[str]:
+    """The names in a table's cell, which may be empty."""
+    return names.split(", ") if isinstance(names, str) and names else []
 
 
 def pathway_rows(content: ReportContent) -> list[PathwayRow]:
@@ -146,8 +156,11 @@ def _fold(rows: list[PathwayRow], finding: Callable[[str, str, str], PathwayRow 
 
 
 def _places_by_class(rows: Iterable[PathwayRow]) -> Iterable[tuple[int, PathwayRow]]:
-    """Counting within each class keeps one class from filling the top of the list."""
-    seen = Counter[str]()
+    """The classes take turns, and so do each one's higher and lower pathways, so that none fills the top."""
+    seen = Counter[tuple[str, bool]]()
     for row in rows:
-        seen[row.target] += 1
-        yield seen[row.target], row
+        is_low = row.direction == "silencing"
+        own, other = seen[row.target, is_low], seen[row.target, not is_low]
+        seen[row.target, is_low] += 1
+        # With two groups there are no turns: a row follows all that came before it.
+        yield (2 * own + (other > own) if row.target else own + other) + 1, row

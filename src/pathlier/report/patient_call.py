@@ -7,8 +7,7 @@ import pandas as pd
 
 from pathlier.data.outcomes.two_groups import group_title
 from pathlier.errors import InputError
-from pathlier.plots.wording import auc_span, auc_text, layer_label
-from pathlier.report.phrases import capitalised
+from pathlier.plots.wording import auc_span, auc_text, capitalised, layer_label
 
 if TYPE_CHECKING:
     from pathlier.biomarker.result import BiomarkerResult
@@ -48,10 +47,8 @@ class PairCalls:
             if row["reason"]:
                 call, basis = "no call", f"{capitalised(row['reason'])}."
             else:
-                call, basis = (
-                    group_title(self._model.record.label, row["class"]),
-                    f"From gene pairs in {layer_label(self._layer)}.",
-                )
+                call = group_title(self._model.record.label, row["class"])
+                basis = f"From gene pairs in {layer_label(self._layer)}."
                 if row["in_training"] or row["sample"] in trained:
                     basis += " This patient helped to train the test, so the call is no independent check."
             calls[row["sample"]] = PairCall(call, basis, self._performance)

@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from pathlier.plots.wording import counted, first_few, joined, layer_label, split_pathway
+from pathlier.plots.wording import UNITS, counted, first_few, joined, layer_label, split_pathway
 from pathlier.report.patient_hits import Hits
 
 if TYPE_CHECKING:
     from pathlier.patients.profile import Profile
-    from pathlier.report.patient_call import PairCall
 
 _FINDINGS = 3
 _MAIN_PATHWAYS = 6
-_UNITS = {"expression": "log2", "protein": "log2", "methylation": "beta"}
 _COPY_UNITS = {"log2": "log2 ratio", "copies": "copies", "copies_less_2": "copies less 2", "gistic": "GISTIC"}
 
 
@@ -39,31 +37,33 @@ class Sheet:
     pathways: list[PathwayRow]
     has_drugs: bool
     cautions: list[str]
-    test: PairCall | None = None
 
 
-def sheet_of(profile: Profile, test: PairCall | None) -> Sheet:
+def sheet_of(profile: Profile) -> Sheet:
     layers = profile.store.layers
     units = {
-        name: _COPY_UNITS.get(layers[name].unit) or _UNITS.get(layers[name].kind, "")
+        name: _COPY_UNITS.get(layers[name].unit) or UNITS.get(layers[name].kind, "")
         for name in profile.values
     }
+    hits = Hits(profile.call_columns, [name for name in units if layers[name].kind == "copy_number"])
     return Sheet(
         profile.sample,
         _standing(profile),
-        call_summary(profile),
+        _call_summary(hits, profile.baseline.typical_calls),
         units,
-        Hits(profile.calls, [name for name in units if layers[name].kind == "copy_number"]),
+        hits,
         _main_pathways(profile),
         bool(len(profile.store.drugs)),
         _cautions(profile),
-        test,
     )
 
 
-def call_summary(profile: Profile) -> str:
-    calls, (low, median, high) = profile.calls, profile.baseline.typical_calls
-    own = f"{counted(len(calls), 'call')} in {counted(calls['rank'].max() if len(calls) else 0, 'gene')}."
+def call_count(hits: Hits) -> str:
+    return f"{counted(hits.n_calls, 'call')} in {counted(len(hits), 'gene')}."
+
+
+def _call_summary(hits: Hits, typical: tuple[float, float, float]) -> str:
+    own, (low, median, high) = call_count(hits), typical
     if math.isnan(median):
         return f"{own} No reference sample has the same layers to compare that with."
     return (

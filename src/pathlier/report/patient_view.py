@@ -5,50 +5,62 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
+from markupsafe import Markup
 
 from pathlier.data.layer import kind_of
 from pathlier.patients.drugs import DrugTargets
-from pathlier.patients.profile import cohort_profiles
+from pathlier.patients.profile import cohort_profiles, columns_of
 from pathlier.patients.ranking import rank_calls
-from pathlier.plots.wording import counted, joined, layer_label
+from pathlier.plots.wording import joined, layer_label
 from pathlier.report.patient_call import PairCalls
 from pathlier.report.patient_hits import Hits
-from pathlier.report.patient_sheet import Sheet, sheet_of
-from pathlier.report.writer import packed, page_templates
+from pathlier.report.patient_sheet import Sheet, call_count, sheet_of
+from pathlier.report.writer import macro, packed
 
 if TYPE_CHECKING:
     from pathlier.outliers.result import OutlierResult
-    from pathlier.patients.store import PatientStore
     from pathlier.report.content import ReportContent
 
 MOST_LISTED = 25_000  # genes over all patients, beyond their main hits: about 1 MB of the report
 
 _LEAST_LISTED = 20
+_PAIR_CALL = Markup("<!--pair call-->")
 
 
-def patient_data(content: ReportContent) -> dict[str, Any] | None:
-    """The samples, their patients, and their sheets as a compressed JSON list of HTML."""
+def patient_sheets(content: ReportContent) -> list[str]:
+    """Each sample's view as HTML, with a mark in place of the gene-pair call, which is known last."""
     if content.outliers is None:
-        return None
+        return []
+    table = _samples(content, content.outliers)
     if (store := content.patients) is not None:
-        table, sheets = store.samples, _stored_sheets(store, content)
+        sheets: Iterator[Sheet] = map(sheet_of, cohort_profiles(store, store.ids.tolist()))
         rest = "All are on the patient's own page (pathlier patient)."
     else:
-        table = content.cohort.samples[content.cohort.samples["sample"].isin(content.outliers.facts["cases"])]
         sheets = _sheets_from_calls(content.outliers, table.to_dict("records"))
         rest = "All are in outliers/calls.tsv.gz."
-    view = page_templates().get_template("patient_view.html").module.view  # type: ignore[attr-defined]
+    view = macro("patient_view.html", "view")
     n_listed = MOST_LISTED // len(table) if len(table) * _LEAST_LISTED <= MOST_LISTED else 0
-    pages = [str(view(sheet, n_listed, rest, content.run["simulated"])) for sheet in sheets]
-    text = packed(json.dumps(pages).encode())
+    return [view(sheet, _PAIR_CALL, n_listed, rest, content.run["simulated"]) for sheet in sheets]
+
+
+def patient_data(content: ReportContent, sheets: list[str]) -> dict[str, Any] | None:
+    """The samples, their patients, and their finished sheets as a compressed JSON list."""
+    if content.outliers is None:
+        return None
+    table = _samples(content, content.outliers)
+    if content.patients is not None and content.biomarker is not None:
+        calls = PairCalls(content.biomarker).of_cohort(content.patients, table["sample"].tolist())
+        written = map(macro("sheet.html", "pair_call"), calls)
+        sheets = [str(sheet).replace(_PAIR_CALL, call) for sheet, call in zip(sheets, written, strict=True)]
+    text = packed(json.dumps(sheets).encode())
     return {"samples": table["sample"].tolist(), "patients": table["patient"].tolist(), "sheets": text}
 
 
-def _stored_sheets(store: PatientStore, content: ReportContent) -> Iterator[Sheet]:
-    samples = store.ids.tolist()
-    tests = PairCalls(content.biomarker).of_cohort(store, samples) if content.biomarker else None
-    for place, profile in enumerate(cohort_profiles(store, samples)):
-        yield sheet_of(profile, tests[place] if tests else None)
+def _samples(content: ReportContent, outliers: OutlierResult) -> pd.DataFrame:
+    if content.patients is not None:
+        return content.patients.samples
+    return content.cohort.samples[content.cohort.samples["sample"].isin(outliers.facts["cases"])]
 
 
 def _sheets_from_calls(outliers: OutlierResult, samples: list[dict[Any, Any]]) -> Iterator[Sheet]:
@@ -70,14 +82,12 @@ def _sheets_from_calls(outliers: OutlierResult, samples: list[dict[Any, Any]]) -
     rows_of = calls.groupby("sample").indices
     for row in samples:
         own = calls.take(np.asarray(rows_of.get(row["sample"], []), np.intp))
-        hits, lacking = (
-            Hits(own, [name for name in layers if kinds[name] == "copy_number"]),
-            [layer_label(name) for name in layers if not row[f"has_{name}"]],
-        )
+        hits = Hits(columns_of(own), [name for name in layers if kinds[name] == "copy_number"])
+        lacking = [layer_label(name) for name in layers if not row[f"has_{name}"]]
         yield Sheet(
             row["sample"],
             "This folder keeps only the calls. A rerun is needed for values, percentiles and controls.",
-            f"{counted(len(own), 'call')} in {counted(len(hits), 'gene')}.",
+            call_count(hits),
             {name: "" for name in layers if row[f"has_{name}"]},
             hits,
             [],

@@ -8,7 +8,7 @@ from pathlier.data import Result
 from pathlier.data.design import OutcomeFacts
 from pathlier.inference.intervals import Estimate
 from pathlier.plots.selection import follows_paper
-from pathlier.plots.wording import auc_span, auc_text, p_text
+from pathlier.plots.wording import auc_span, auc_text, measure_label, p_text
 from pathlier.report.content import ReportContent
 
 type Rule = Literal["decoys", "paper", "version_1"]
@@ -43,11 +43,6 @@ def sentences(*parts: str | bool | None) -> str:
     return " ".join(part for part in parts if isinstance(part, str) and part)
 
 
-def capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, it leaves names such as ER and TP53 as they are."""
-    return text[:1].upper() + text[1:]
-
-
 def p_equals(name: str, p: float) -> str:
     return f"{name} = {p_text(p)}".replace("= <", "<")
 
@@ -68,7 +63,7 @@ def cohort_name(name: str) -> str:
 
 
 def measure_name(outcome: OutcomeFacts) -> str:
-    return "AUC" if outcome["measure"] == "auc" else "concordance"
+    return measure_label(outcome["measure"])
 
 
 def rule_of(content: ReportContent, result: Result) -> Rule:

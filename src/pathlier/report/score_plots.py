@@ -8,11 +8,10 @@ import pandas as pd
 
 from pathlier.data.arrays import Floats
 from pathlier.plots.groups import outcome_groups, thirds
-from pathlier.plots.wording import joined, printable
+from pathlier.plots.wording import capitalised, joined, printable, score_label
 from pathlier.report.content import ReportContent
-from pathlier.report.evidence import score_name
 from pathlier.report.pathway_rows import PathwayRow
-from pathlier.report.phrases import capitalised, sentences
+from pathlier.report.phrases import sentences
 
 MOST_SCORES = 1_300_000  # about 1.2 MB of the page
 _STEPS = 60
@@ -79,7 +78,12 @@ def packed_scores(content: ReportContent, rows: list[PathwayRow]) -> PackedScore
             packed += codes
         scale = {"median": float(f"{median:.4g}"), "step": float(f"{step:.4g}"), "middle": _MIDDLE}
         scales.append(
-            {"start": starts[codes], "stride": own_stride, "name": capitalised(score_name(row)), **scale}
+            {
+                "start": starts[codes],
+                "stride": own_stride,
+                "name": capitalised(score_label(row.direction)),
+                **scale,
+            }
         )
     return PackedScores(bytes(packed), scales)
 

@@ -3,7 +3,8 @@
 import json
 import zlib
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
@@ -13,7 +14,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from pathlier.plots import palette, wording
-from pathlier.report.phrases import capitalised
 
 _COLOURS = ("INK", "MUTED", "FAINT", "RULE", "WASH", "ACCENT", "CASE", "CONTROL")
 _FILTERS = (
@@ -24,7 +24,7 @@ _FILTERS = (
     wording.p_text,
     wording.percent,
     wording.split_pathway,
-    capitalised,
+    wording.capitalised,
 )
 
 
@@ -51,11 +51,15 @@ def write_page(
         "base-uri 'none'; form-action 'none'"
     )
     frame = {"style": Markup(style), "script": Markup(script), "policy": policy, "simulated": simulated}
-    page = (
-        page_templates().get_template(template).render(data=data or {}, figures=figures, **frame, **context)
-    )
+    page = _templates().get_template(template).render(data=data or {}, figures=figures, **frame, **context)
     path.write_text(page, encoding="utf-8", errors="replace", newline="\n")
     return path
+
+
+def macro(template: str, name: str) -> Callable[..., str]:
+    """A template's macro, which gives HTML."""
+    found: Callable[..., str] = getattr(_templates().get_template(template).module, name)
+    return found
 
 
 def packed(content: bytes) -> str:
@@ -68,7 +72,8 @@ def _style() -> str:
     return f":root {{ {variables}}}\n{_asset('page.css')}{_asset('patient.css')}"
 
 
-def page_templates() -> Environment:
+@cache
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("pathlier.report"),
         autoescape=True,

@@ -7,7 +7,7 @@ from typing import Any
 from pathlier.data import Result
 from pathlier.parallel import connected, thread_count
 from pathlier.report.figure_files import Painter
-from pathlier.report.figure_list import settled_figures
+from pathlier.report.page import start_report
 from pathlier.staging import Staging, check_free, new_folder
 from pathlier.study.folder import RECORD, REPORT, check_target, saved_analyses
 from pathlier.study.inputs import input_checksums, log_changes, read_plan
@@ -39,7 +39,7 @@ def run_to_folder(settings: StudySettings, analyses: list[str], command: str) ->
                 so_far.stage(staging)
                 if thread_count(settings.jobs) > 1:
                     with suppress(Exception):  # it comes again with the report, once the analyses are safe
-                        painter.start(settled_figures(so_far))
+                        start_report(so_far, painter)
 
             results, failures = execute(plan, keep)
             # Another run may have finished into this folder meanwhile.

@@ -14,7 +14,7 @@ from pathlier.patients.new_sample import read_new_sample
 from pathlier.patients.profile import Profile, cohort_profiles, new_profile
 from pathlier.patients.store import PatientStore
 from pathlier.report.patient_call import PairCall, PairCalls
-from pathlier.report.patient_sheet import call_summary
+from pathlier.report.patient_sheet import sheet_of
 from pathlier.staging import user_path
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Patient(Profile):
         called = (
             [f"Gene-pair test: {self.prediction.call}. {self.prediction.basis}"] if self.prediction else []
         )
-        return [f"{self.sample}: {call_summary(self)}", *called, *self.notes]
+        return [f"{self.sample}: {sheet_of(self).summary}", *called, *self.notes]
 
     def __repr__(self) -> str:
         first = (

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from pathlier.plots.groups import outcome_groups
-from pathlier.plots.wording import counted, joined, layer_label, pathway_label, some_of
-from pathlier.report.phrases import ShownEstimate, capitalised, cohort_name, measure_name, sentences
+from pathlier.plots.wording import capitalised, counted, joined, layer_label, pathway_label, some_of
+from pathlier.report.phrases import ShownEstimate, cohort_name, measure_name, sentences
 from pathlier.report.references import Citations
 from pathlier.report.sections.base import Answer, Section
 from pathlier.report.sections.performance import Grid, confusion_grids, figures_of, performance_grid
@@ -156,8 +156,7 @@ class BiomarkerSection(Section["BiomarkerResult"]):
             )
         return [
             f"Measure the {layer_label(facts['layer'])} of the {features} {facts['level']}s below in one "
-            f"sample{unit}. Only their order matters, so all need the same "
-            f"unit and none needs a reference sample.",
+            f"sample{unit}. Only their order matters, so they need one unit, and no reference sample.",
             f"Give one point for each rule that holds. Equal values get {equal}.",
             call,
         ]

@@ -21,8 +21,6 @@ _SIMILARITIES = {
     "gaussian": "a Gaussian kernel",
     "auto": "a similarity chosen within each training set",
 }
-
-
 _WEIGHTS = {
     "equal": "equal weights",
     "optimised": "weights optimised on the training labels",
@@ -109,34 +107,27 @@ class GraphSection(PathwayTestSection["GraphResult"]):
         figures = f"the {measure_name(self.outcome)} changes by {_listing(changes, signed)}"
         if not helped:
             return Answer(topic, f"No gain is shown over {baseline}: {figures}.")
-        return Answer(
-            topic,
-            f"{sentences('A gain over', baseline, any(helped) and f'for {joined(helped)}')}: {figures}.",
-            "",
-            True,
-        )
+        gain = sentences("A gain over", baseline, any(helped) and f"for {joined(helped)}")
+        return Answer(topic, f"{gain}: {figures}.", is_positive=True)
 
     def _test(self, cite: Citations) -> str:
         if self.rule == "paper":
             return (
-                "As published, a pathway was reported if its mean AUC or "
-                "accuracy exceeded 0.55 and the lower "
-                "limit (mean less 1.96 standard errors over splits) exceeded every single layer's mean. This "
-                "rule is not a calibrated test."
+                "As published, a pathway was reported if its mean AUC or accuracy exceeded 0.55 and the "
+                "lower limit (mean less 1.96 standard errors over splits) exceeded every single layer's "
+                "mean. This rule is not a calibrated test."
             )
         if not self.could_find():
             return "No significance was assessed."
         if self.rule == "version_1":
             return self.permutation_methods("pathways", cite)
         return sentences(
-            "Each pathway was tested by how well every patient's outcome "
-            "agreed with those of her neighbours.",
+            "Each pathway was tested by how well the outcomes of neighbouring patients agreed.",
             self.permutation_methods("pathways", cite),
-            f"Its leave-one-patient-out {measure_name(self.outcome)} was "
-            f"compared with that of random gene sets "
-            "of like size. A pathway was reported when its adjusted p-value "
-            "and its false discovery rate against "
-            "those sets were at most 0.05, and the 95% interval of its advantage over them excluded 0.",
+            f"Each pathway's leave-one-patient-out {measure_name(self.outcome)} was compared with that of "
+            "random gene sets of like size.",
+            "A pathway was reported when its adjusted p-value and its false discovery rate against those "
+            "sets were at most 0.05, and the 95% interval of its advantage over them excluded 0.",
             self.result.options["loci"]
             and "copy_number" in set(self.content.cohort.layers["kind"])
             and "In copy number, the genes of a cytoband counted once.",

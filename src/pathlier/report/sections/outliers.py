@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from pathlier.plots.wording import counted, joined, layer_label, percent
-from pathlier.report.pathway_rows import records
-from pathlier.report.phrases import capitalised, sentences
+from pathlier.plots.wording import capitalised, counted, joined, layer_label, percent
+from pathlier.report.pathway_rows import Row, records
+from pathlier.report.phrases import measure_name, sentences
 from pathlier.report.references import Citations
 from pathlier.report.sections.base import Answer, Caution
 from pathlier.report.sections.pathway_test import PathwayTestSection
@@ -24,26 +24,14 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
 
     def answers(self) -> Iterator[Answer]:
         answer, facts = self.verdict(), self.result.facts
+        share = percent(facts["random_sets_passing"] or 0)
         broad = facts["genome_wide"] and (
-            f"The outcome shows across the genome, in "
-            f"{percent(facts['random_sets_passing'] or 0)} of random gene "
-            "sets. Broad biology looks like this, and so does a batch effect."
+            f"The outcome shows across the genome: {share} of random gene sets go with it too. "
+            "Broad biology looks like this, and so does a batch effect."
         )
         yield answer._replace(text=sentences(answer.text, broad))
         if loci := records(self.result.loci[self.result.loci["significant"]]):
-            names = [
-                sentences(_COPIES[locus["direction"]], locus["locus"].removeprefix("chr"))
-                + (f" in {locus['class']}" if "class" in locus else "")
-                for locus in loci[:_MOST_LOCI]
-            ]
-            which = ", led by" if len(loci) > len(names) else ":"
-            verdict = (
-                f"{counted(len(loci), 'cytoband goes', 'cytobands go')} with "
-                f"the outcome{which} {joined(names)}."
-            )
-            yield Answer(
-                "Loci", verdict, "Neighbouring bands may be one event. All are in outliers/loci.tsv.", True
-            )
+            yield self._loci(loci)
 
     def cautions(self) -> Iterator[Caution]:
         yield from super().cautions()
@@ -75,6 +63,20 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
     def methods(self, cite: Citations) -> str:
         return sentences(self._calls(cite), self._set_tests(cite), self._checks(cite))
 
+    def _loci(self, loci: list[Row]) -> Answer:
+        """One gain or loss spans many bands, so only the best of each chromosome arm is named."""
+        best: dict[tuple[str, str], str] = {}
+        for locus in loci:
+            band, target = locus["locus"].removeprefix("chr"), locus.get("class", "")
+            name = sentences(_COPIES[locus["direction"]], band, target and self.outcome["targets"][target])
+            best.setdefault((band.rstrip("0123456789."), target), name)
+        names, (phrase, *others) = list(best.values())[:_MOST_LOCI], self.outcome["targets"].values()
+        count = counted(len(loci), "cytoband goes", "cytobands go")
+        lead = ", led by" if len(loci) > len(names) else ":"
+        verdict = sentences(f"{count} with the outcome{lead} {joined(names)}", not others and phrase) + "."
+        text = "Neighbouring bands may be one event. All are in outliers/loci.tsv."
+        return Answer("Loci", verdict, text, is_positive=True)
+
     def _activation(self) -> str:
         layers = self.result.facts["layers"].items()
         return joined((_MOVES[layer["direction"]].format(layer_label(name)) for name, layer in layers), "or")
@@ -91,12 +93,12 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
         kinds = self.content.cohort.layers.set_index("layer")["kind"]
         measured = {name: layer for name, layer in layers.items() if kinds[name] != "mutation"}
         offsets = [f"{layer_label(name)} {layer['offset']:.3g}" for name, layer in measured.items()]
-        opening = f"Outlier gene set analysis was based on Ochs et al. {cite('ochs')}."
+        opening = f"Outlier gene set analysis was based on Ochs et al. {cite('ochs')}."  # cited first
         if options["caller"] == "fence":
             rule = f"more than one interquartile range beyond the nearer quartile {cite('tibshirani')}"
         else:
-            most = f"all but at most {100 * options['alpha']:g}% of" if options["alpha"] else "all"
-            rule = f"beyond {most} {self._reference()} by more than an offset ({joined(offsets)})"
+            most = f"at least {100 - 100 * options['alpha']:g}% of" if options["alpha"] else "all"
+            rule = f"more than an offset ({joined(offsets)}) beyond {most} {self._reference()}"
         return sentences(
             opening,
             bool(measured) and f"A value was called an outlier if it lay {rule}.",
@@ -118,9 +120,9 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
         if self.rule == "paper":
             return (
                 f"{tested} was tested by a one-sided Mann-Whitney test of its genes' outlier counts against "
-                "those of all other genes, and reported at a "
-                "Bonferroni-adjusted p of at most 0.05 within each "
-                "direction. This test treats genes as independent, and does not hold its nominal error rate."
+                "those of all other genes, and reported at a Bonferroni-adjusted p of at most 0.05 within "
+                "each direction. This test treats genes as independent, and does not hold its nominal error "
+                "rate."
             )
         if not self.permutations:
             return (
@@ -137,16 +139,15 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
             "differing genes, called without the outcome; for a shift of its genes together; for a few genes "
             "that moved far; and for genes that moved both ways, by their moderated t statistics.",
             adjusted,
-            "A pathway was reported when its adjusted p-value was at most "
-            "0.05, and so was its false discovery "
-            f"rate against {counted(self.result.facts['n_decoys'], 'decoy collection')}, which were the same "
-            "gene sets with the gene names shuffled.",
+            "A pathway was reported when both its adjusted p-value and its false discovery rate against "
+            f"{counted(self.result.facts['n_decoys'], 'decoy collection')} were at most 0.05. The decoys "
+            "were the same gene sets with the gene names shuffled.",
             len(self.result.loci) > 0
             and "In copy number, neighbouring genes counted as one event, "
             "and cytobands were tested separately.",
             "Effects are hazard ratios per standard deviation of the pathway's score, from Cox regression."
             if "hazard_ratio" in self.result.pathways
-            else "Effects are the concordance of the pathway's score with the outcome.",
+            else f"Effects are the {measure_name(self.outcome)} of the pathway's score for the outcome.",
         )
 
     def _checks(self, cite: Citations) -> str:

@@ -16,9 +16,11 @@ if TYPE_CHECKING:
 
 
 class PathwayTestSection[R: (OutlierResult, GraphResult)](Section[R], ABC):
-    """Attributes:
-    topic: What the answer is about.
-    found: What is said of one finding and of several, after "N of M pathways".
+    """The section of an analysis whose findings are pathways.
+
+    Attributes:
+        topic: What the answer is about.
+        found: What is said of one finding and of several, after "N of M pathways".
     """
 
     told = ("genome_wide", "published_rule", "no_permutations")

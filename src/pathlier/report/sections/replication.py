@@ -36,10 +36,9 @@ class ReplicationSection(Section["Replication"]):
     def methods(self, cite: Citations) -> str:
         if self.result.findings.empty:
             return ""
+        cohorts = joined(map(cohort_name, self.result.findings["cohort"].unique()))
         return (
-            f"Each finding was tested again in "
-            f"{joined(map(cohort_name, self.result.findings['cohort'].unique()))}, with Holm's "
-            "adjustment over the findings alone. It counted as replicated if it passed there and beat random "
-            "gene sets at a false discovery rate of 5%, and as "
-            "contradicted if only the opposite direction did."
+            f"Each finding was tested again in {cohorts}, with Holm's adjustment over the findings alone. "
+            "It counted as replicated if it passed there and beat random gene sets at a false discovery "
+            "rate of 5%, and as contradicted if only the opposite direction did."
         )

@@ -1,0 +1,19 @@
+"""Genes that focal gains and losses are well known to target, in any cancer.
+
+The list is model-labelled and not complete. It only picks which of a band's genes a first sheet shows.
+"""
+
+_AMPLIFIED = """
+    AKT1 AKT2 AKT3 ALK AR AURKA BCL2 BCL2L1 BCL6 BIRC2 BRAF BRD4 CCND1 CCND2 CCND3 CCNE1 CD274 CDK4 CDK6 CRKL
+    E2F3 EGFR ERBB2 ERBB3 ESR1 FGFR1 FGFR2 FGFR3 FLT3 GATA6 IGF1R IGF2 JAK2 JUN KIT KRAS MCL1 MDM2 MDM4 MECOM
+    MET MITF MYB MYC MYCL MYCN NKX2-1 NRAS OTX2 PAK1 PDGFRA PIK3CA RAF1 REL RICTOR RPS6KB1 SOX2 TERT VEGFA
+    YAP1 ZNF217
+"""
+_DELETED = """
+    APC ARID1A ATM ATRX B2M BAP1 BRCA1 BRCA2 CDH1 CDKN1B CDKN2A CDKN2C FAT1 FBXW7 IKZF1 KDM6A KEAP1 MAP2K4
+    MLH1 MSH2 MTAP NF1 NF2 PAX5 PBRM1 PTCH1 PTEN RB1 SMAD4 SMARCA4 SMARCB1 STK11 TNFAIP3 TP53 TSC1 TSC2 VHL
+    WT1
+"""
+
+DRIVERS = {"high": frozenset(_AMPLIFIED.split()), "low": frozenset(_DELETED.split())}
+"""By the change of copy number that drives a cancer."""
