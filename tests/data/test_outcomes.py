@@ -85,6 +85,11 @@ def test_one_clear_message(columns, outcome, cause):
         build_design(cohort(**columns), outcome)
 
 
+def test_a_usual_endpoint_is_spelled_out():
+    design = build_design(cohort(OS_STATUS=EVENTS), Survival("time", "OS_STATUS"))
+    assert design.facts()["title"] == "Overall survival, 8 events in 24 patients"
+
+
 def test_a_cohort_in_which_everyone_has_the_event():
     design = build_design(cohort(event=[None, *["Dead"] * (N - 1)]), Survival("time", "event"))
     assert design.facts()["title"] == "event, 23 events in 23 patients"
@@ -109,6 +114,11 @@ def test_classes_match_despite_case_and_each_is_a_target():
     )
     assert design.facts()["targets"] == {name: f"in {name}" for name in ("Basal", "Her2", "LumA")}
     assert design.residuals[:, 0] == pytest.approx([5 / 6, -2 / 6, -3 / 6])
+
+
+def test_a_blank_does_not_give_whole_numbers_decimals():
+    design = build_design(cohort(grade=[np.nan, 3, 3, *[1, 2, 3] * 7]), Classes("grade"))
+    assert design.facts()["targets"] == {name: f"in grade {name}" for name in "123"}
 
 
 def test_strata_cross_and_a_measurement_is_free_of_its_unit():

@@ -22,6 +22,8 @@ def column(table: pd.DataFrame, name: str, source: str) -> pd.Series:
     if len(found) > 1:
         raise InputError(f"{source} has several columns called {name!r}: {listing(found)}. Rename one.")
     values: pd.Series = table[found[0]].dropna().astype(str).str.strip()
+    if pd.api.types.is_float_dtype(table[found[0]]):  # one blank makes pandas hold grade 3 as 3.0
+        values = values.str.removesuffix(".0")
     return values[~values.isin([value for value in values.unique() if is_missing(value)])]
 
 
@@ -38,7 +40,7 @@ def numbers(table: pd.DataFrame, name: str, source: str) -> pd.Series:
     # Reading leaves a column as text where 1.400 might be 1400.
     is_text = not all(pd.api.types.is_numeric_dtype(table[known]) for known in headings(table, name))
     is_grouped = text.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}") & is_text
-    is_grouped &= is_grouped[text.str.contains(".", regex=False)].all()
+    is_grouped &= all(is_grouped[text.str.contains(".", regex=False)])
     if len(bad := text[~np.isfinite(values) | is_grouped]):
         raise InputError(
             f"{source}: column {name!r} has {bad.iloc[0]!r} for sample {bad.index[0]!r}. "

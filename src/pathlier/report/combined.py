@@ -9,6 +9,7 @@ import pandas as pd
 
 from pathlier import plots
 from pathlier.combine.result import CombinedResult
+from pathlier.data.outcomes.survival import endpoint_title
 from pathlier.parallel import Jobs
 from pathlier.plots.wording import counted, joined, p_text, pathway_label, percent
 from pathlier.report.figure_files import Planned, save_figures
@@ -34,13 +35,13 @@ def write_combined_report(result: CombinedResult, path: Path, jobs: Jobs) -> Non
     figures, problems = save_figures(
         _figures(result, first["unit"]), path.parent / "figures", jobs, simulated=simulated
     )
-    cite = Citations()
+    cite, label = Citations(), first["outcome"]["label"]
     write_page(
         path,
         "combined.html",
         figures=figures,
         simulated=simulated,
-        label=first["outcome"]["label"],
+        label=endpoint_title(label) if first["outcome"]["kind"] == "survival" else label,
         unit=first["unit"],
         cohorts=cohorts,
         verdict=_verdict(result),

@@ -19,6 +19,17 @@ MIN_EVENTS = 5
 
 _EVENT_WORDS = {"1", "true", "yes", "event", "dead", "deceased", "died"}
 _NO_EVENT = re.compile(r"cens|alive|living|surviv(ed|or)|free$")
+_ENDPOINTS = {
+    "os": "Overall survival",
+    "dss": "Disease-specific survival",
+    "dfs": "Disease-free survival",
+    "efs": "Event-free survival",
+    "pfs": "Progression-free survival",
+    "rfs": "Relapse-free survival",
+    "dmfs": "Distant metastasis-free survival",
+    "dfi": "Disease-free interval",
+    "pfi": "Progression-free interval",
+}
 _MOST_BLANK = 0.1
 _Z = 1.959963984540054
 _CELLS_AT_ONCE = 200_000
@@ -90,7 +101,7 @@ class EventTimes(Target):
 
     def summary(self, patients: Ints) -> str:
         events, everyone = len(np.unique(patients[self.event])), len(np.unique(patients))
-        return f"{self.event_name}, {events:,} events in {everyone:,} patients"
+        return f"{endpoint_title(self.event_name)}, {events:,} events in {everyone:,} patients"
 
     def _risk_sets(self, strata: Ints) -> RiskSets:
         return RiskSets(self.time, self.event, strata)
@@ -190,3 +201,8 @@ class Survival(Outcome):
                 "Say which marks an event with --case."
             )
         return events
+
+
+def endpoint_title(label: str) -> str:
+    """An event column as a reader would name it: OS_STATUS is "Overall survival". Others stay as they are."""
+    return _ENDPOINTS.get(re.sub(r"[\W_]*(event|status)$", "", label.casefold()), label)
