@@ -6,8 +6,8 @@ import pandas as pd
 from benchmarks.cohorts import DATA, load_cohort, load_task
 from benchmarks.outliers import findings, header, measured, profiles_of, row, run_parts
 from pathlier import Classes, Continuous, Contrast, Survival, outlier_analysis, read_gene_sets
+from pathlier.inference.decoys import n_decoys
 from pathlier.io.cytobands import cytobands
-from pathlier.outliers.decoys import n_decoys
 
 DECOY_TASKS = "SCAN-B ER", "Colon MSI", "BRCA ER", "AML"
 

@@ -9,14 +9,14 @@ from scipy.special import ndtr, ndtri
 import pathlier
 from pathlier.combine.pooling import pool, without_strongest
 from pathlier.combine.result import STATISTICS, CombinedResult, Evidence
-from pathlier.combine.specificity import decoy_count, excess_over_decoys
+from pathlier.combine.specificity import excess_over_decoys
 from pathlier.data import GeneSets, Note
 from pathlier.data.arrays import Floats
 from pathlier.data.labels import label_key
 from pathlier.data.layer import name_key
 from pathlier.errors import InputError
 from pathlier.inference.adjustment import LEVEL, false_discovery_rate, holm, is_finding
-from pathlier.inference.decoys import decoy_fdr, decoys_beyond
+from pathlier.inference.decoys import decoy_fdr, decoys_beyond, n_decoys
 
 FORMAT_VERSION = 1
 
@@ -34,7 +34,7 @@ def combine_evidence(
     if not is_tested.any():
         raise InputError("No gene set was tested in two of the cohorts. Use one kind of gene name in all.")
     rows = _pooled_rows(effects[is_tested], errors[is_tested])
-    rows["excess"], expected, n_decoys = _against_decoys(cohorts, rows, seed)
+    rows["excess"], expected = _against_decoys(cohorts, rows, seed)
     rows["q_specific"] = decoy_fdr(
         rows["excess"].to_numpy(), rows["p_adjusted"].to_numpy() <= LEVEL, expected
     )
@@ -53,7 +53,7 @@ def combine_evidence(
             "cohorts": {name: evidence.facts for name, evidence in cohorts.items()},
             "n_tested": int(table["pathway"].nunique()),
             "n_findings": int(table["significant"].sum()),
-            "n_decoys": n_decoys,
+            "n_decoys": n_decoys(rows["pathway"].nunique()),
             "simulated": simulated,
             "versions": {"pathlier": pathlier.__version__},
         },
@@ -109,10 +109,8 @@ def _pooled_rows(effects: pd.DataFrame, errors: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _against_decoys(
-    cohorts: Mapping[str, Evidence], rows: pd.DataFrame, seed: int
-) -> tuple[Floats, Floats, int]:
-    """Each row's excess, how many rows of a decoy collection stand out as far, and the collections drawn.
+def _against_decoys(cohorts: Mapping[str, Evidence], rows: pd.DataFrame, seed: int) -> tuple[Floats, Floats]:
+    """Each row's excess, and how many rows of a decoy collection stand out as far.
 
     Summary statistics cannot tell which decoys would pass the pooled test, so all are taken to.
     """
@@ -133,8 +131,7 @@ def _against_decoys(
     excess = real[rows["target"].to_numpy(), statistics, pd.factorize(rows["pathway"])[0]]
     excess = np.where((rows["evidence"] == "shift") & (rows["direction"] == "silencing"), -excess, excess)
     decoys[:, :, 0] = np.abs(decoys[:, :, 0])
-    count = decoy_count(len(names))
-    return excess, decoys_beyond(excess, decoys, count), count
+    return excess, decoys_beyond(excess, decoys, n_decoys(len(names)))
 
 
 def _best_rows(rows: pd.DataFrame) -> pd.DataFrame:

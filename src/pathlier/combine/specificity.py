@@ -8,16 +8,12 @@ from scipy.sparse import csr_array
 
 from pathlier.combine.result import STATISTICS
 from pathlier.data.arrays import Floats, Ints
+from pathlier.inference.decoys import n_decoys
 from pathlier.inference.random_sets import gene_classes
 from pathlier.inference.seeds import stream
 from pathlier.io.cytobands import cytoband_codes
 
-_DECOY_ROWS = 100_000
 _RARE_CLASS = 50
-
-
-def decoy_count(n_sets: int) -> int:
-    return int(np.clip(_DECOY_ROWS // n_sets, 200, 1000))
 
 
 def excess_over_decoys(
@@ -41,7 +37,7 @@ def excess_over_decoys(
     has_bands, rng, shuffled = copy_number.any(), stream(seed, "combined decoys"), np.arange(len(genes))
     observed, decoys = sums(shuffled), []
     members = [by_class[classes[by_class] == code] for code in np.unique(classes)]
-    for _ in range(decoy_count(membership.shape[0])):
+    for _ in range(n_decoys(membership.shape[0])):
         shuffled[by_class] = np.concatenate([rng.permutation(each) for each in members])
         decoys.append(sums(shuffled))
     mean, spread = np.mean(decoys, axis=0), np.maximum(np.std(decoys, axis=0), 1e-6)

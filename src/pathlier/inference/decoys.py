@@ -5,6 +5,13 @@ import numpy as np
 from pathlier.data.arrays import Bools, Floats
 from pathlier.inference.adjustment import tie_floor
 
+_DECOY_ROWS = 100_000
+
+
+def n_decoys(n_sets: int) -> int:
+    """How many collections to draw. Rows are pooled over the sets, so a large collection needs fewer."""
+    return int(np.clip(_DECOY_ROWS // n_sets, 200, 1000))
+
 
 def decoys_beyond(excess: Floats, decoy_excess: Floats, collections: float) -> Floats:
     """For each row, how many decoy rows of one collection stand out at least as far, on average.

@@ -7,12 +7,12 @@ import pandas as pd
 
 from pathlier.data import Cohort, Design, GeneSetsLike, Outcome, Preset, build_design
 from pathlier.data.arrays import Floats, Ints
+from pathlier.inference.decoys import n_decoys
 from pathlier.inference.exchangeable import testable
 from pathlier.inference.seeds import stream
 from pathlier.memory import require_memory
 from pathlier.outliers.calibrated import BATCH, PathwayTest, permutation_test
 from pathlier.outliers.count_permutations import count_p_values
-from pathlier.outliers.decoys import n_decoys
 from pathlier.outliers.diagnostics import bonferroni_error_rate, null_histograms, random_sets_passing
 from pathlier.outliers.drugs import is_targetable, targets_hit
 from pathlier.outliers.genes import gene_effects, genes_table

@@ -18,7 +18,6 @@ from pathlier.outliers.profiles import Profiles
 from pathlier.outliers.statistics import gene_terms, joined, tested_parts
 from pathlier.parallel import Jobs, iter_chunks, slices, thread_count
 
-_DECOY_ROWS = 100_000
 _ROWS_AT_ONCE = 50_000
 _STEP = 0.01
 _TILTS = np.geomspace(0.01, 30, 32)
@@ -126,11 +125,6 @@ class RandomGenes:
         """The excess and the z of the seven statistics."""
         tails, has_layer = self.profiles.tails, standing.has_layer > 0
         return joined(standing.excess, tails, has_layer), joined(standing.z, tails, has_layer)
-
-
-def n_decoys(n_sets: int) -> int:
-    """Rows are pooled over a collection's sets, so a large collection needs fewer shuffles."""
-    return int(np.clip(_DECOY_ROWS // n_sets, 200, 1000))
 
 
 def decoy_statistics(genes: RandomGenes, count: int, seed: int, jobs: Jobs) -> tuple[Floats, Floats]:

@@ -25,7 +25,7 @@ _PERMUTATIONS_PER_FINDING = 50
 
 
 def replicate_findings(plan: Plan, results: Mapping[str, Any]) -> Replication:
-    tables, notes = [], []
+    tables, notes = [], list[Note]()
     for name, (cohort, outcome) in plan.external.items():
         is_shared = _is_study_patient(plan, cohort, outcome)
         notes += _notes(name, int(is_shared.sum()), plan.outcome, outcome)
