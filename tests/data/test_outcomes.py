@@ -77,6 +77,11 @@ def test_a_patient_censored_before_the_horizon_is_not_called_missing():
         ({"dead": np.where(EVENTS, "y", "n")}, Survival("time", "event", adjust="dead"), "'dead' fixes"),
         ({"years": TIMES / 365}, Survival("time", "event", adjust="years"), "'years' fixes"),
         ({"size": EVENTS * 50 + TIMES / 7}, Contrast("event", 1, adjust="size"), "'size' fixes"),
+        (
+            {"age": [f"{40 + n // 2} years" for n in range(N)]},
+            Contrast("event", 1, adjust="age"),
+            "'40 years'",
+        ),
         ({"age": [">89", *np.linspace(40, 80, N - 1)]}, Contrast("event", 1, adjust="age"), "'>89'"),
     ],
 )

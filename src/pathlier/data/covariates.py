@@ -26,9 +26,14 @@ def read_covariate(table: pd.DataFrame, name: str, source: str) -> pd.Series:
     # Codes repeat. The ages of a dozen patients are few too, but are no categories.
     most = min(MAX_NUMBERED_CATEGORIES, max(len(parsed) // _SAMPLES_PER_CODE, 2))
     are_codes = (parsed % 1 == 0).all() and parsed.nunique() <= most
-    if is_declared or are_codes or 2 * len(parsed) < len(text):
-        return keys
-    return numbers(table, name, source)
+    is_text = are_codes or 2 * len(parsed) < len(text)
+    return keys if is_declared or (is_text and not _has_unit(keys)) else numbers(table, name, source)
+
+
+def _has_unit(keys: pd.Series) -> bool:
+    """Whether many values are a number and one word, as in "45 years", which `numbers` then refuses."""
+    units = keys.str.extract(r"^[\d.]+(\D+)$", expand=False).value_counts()
+    return keys.nunique() > MAX_NUMBERED_CATEGORIES and 2 * max(units, default=0) > len(keys)
 
 
 def as_columns(values: pd.Series) -> Floats:
