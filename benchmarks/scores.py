@@ -1,6 +1,7 @@
 """Pathway scores beside GSVA, ssGSEA and ULM: `python -m benchmarks.scores biology survival planted speed`.
 
 Every method gets the same expression matrix, with no label, and a missing value set to its gene's median.
+The rows of `LATER` joined after the score's form was fixed, so they have a mean of their own.
 """
 
 import sys
@@ -35,9 +36,16 @@ BIOLOGY = {
     ),
     "p53, NCI-60": ("nci60_p53", "P53_PATHWAY", Contrast("tp53", "wild_type", "mutant")),
     "p53, CPTAC": ("cptac_colon", "P53_PATHWAY", Contrast("mut_TP53", 0, 1)),
+    "ER, TCGA": ("tcga_brca", *_ER),
+    "ER, NKI": ("breast_nki", *_ER),
+    "ER, VDX": ("breast_vdx", *_ER),
 }
-SURVIVAL = ("breast_duke", "breast_norway", "breast_scanb", "dlbcl_chop", "dlbcl_rchop")
-PLANTED = ("breast_duke", "breast_norway", "cptac_colon", "crc_tcga_cms")
+SURVIVAL = {
+    **dict.fromkeys(["breast_duke", "breast_norway", "breast_scanb", "dlbcl_chop", "dlbcl_rchop"], "os"),
+    **{"breast_nki": "dmfs", "breast_vdx": "dmfs", "all_chiaretti": "relapse"},
+}
+PLANTED = ("breast_duke", "breast_norway", "cptac_colon", "crc_tcga_cms", "all_chiaretti")
+LATER = ("ER, TCGA", "ER, NKI", "ER, VDX", "breast_nki", "breast_vdx", "all_chiaretti")
 _PLANTED_SETS = 20
 _RIDGE_PENALTY = 100
 
@@ -57,8 +65,8 @@ def biology():
 def survival():
     """The held-out concordance of ridge regression of martingale residuals on the Hallmark scores."""
     rows = {}
-    for name in SURVIVAL:
-        design = build_design(load_cohort(name), Survival("os_days", "os_event"))
+    for name, end in SURVIVAL.items():
+        design = build_design(load_cohort(name), Survival(f"{end}_days", f"{end}_event"))
         rows[name] = {
             method: np.mean([_held_out(scores.loc[design.samples], design, seed) for seed in range(20)])
             for method, scores in _hallmark_scores(name).items()
@@ -155,5 +163,6 @@ if __name__ == "__main__":
     for chosen in sys.argv[1:] or parts:
         table = pd.DataFrame(parts[chosen]()).T
         if len(table) > 1:
-            table.loc["Mean"] = table.mean()
+            means = table.groupby(np.where(table.index.isin(LATER), "Mean, later", "Mean")).mean()
+            table = pd.concat([table, means])
         print(f"\n{parts[chosen].__doc__}\n\n{table.round(3).to_string()}", flush=True)

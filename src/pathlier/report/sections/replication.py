@@ -39,6 +39,7 @@ class ReplicationSection(Section["Replication"]):
         cohorts = joined(map(cohort_name, self.result.findings["cohort"].unique()))
         return (
             f"Each finding was tested again in {cohorts}, with Holm's adjustment over the findings alone. "
-            "It counted as replicated if it passed there and beat random gene sets at a false discovery "
-            "rate of 5%, and as contradicted if only the opposite direction did."
+            "It counted as replicated if it passed there, beat random gene sets at a false discovery rate "
+            "of 5% and had an effect in the same direction. It counted as contradicted if only the opposite "
+            "direction passed, and the interval of its effect lay wholly on that side."
         )
