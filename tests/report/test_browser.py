@@ -279,7 +279,7 @@ def test_a_class_can_be_picked_and_linked_to(visit):
     assert all(
         "B" in text for text in page.locator("#pathway-table td[data-label=Direction]").all_inner_texts()
     )
-    assert page.inner_text("#detail-title + p").endswith(" C")
+    assert page.inner_text("#detail-title + p").endswith(" C (trend)")
     assert page.locator("[aria-label='Confusion table'] tbody tr").count() == 3
 
 

@@ -113,6 +113,21 @@ def test_loci_are_reported_as_loci():
     assert verdict == f"1 cytoband goes with the outcome: gain of 17q12 in {CASE}."
 
 
+def test_one_arm_is_named_once_among_the_loci():
+    loci = pd.DataFrame({"locus": ["chr5q14", "chr5q13", "chr5p15"], "direction": "silencing"})
+    study = altered(empty_study(), "outliers", loci=loci.assign(significant=True))
+    assert "led by loss of 5q14 and loss of 5p15 in" in answer(study, "Loci").verdict
+
+
+def test_each_class_has_its_best_higher_and_lower_pathway_before_any_other():
+    table = outcome_study("classes").outliers.pathways.query("direction != 'mixed' and evidence != ''")
+    table = table[table["direction"] == np.where(table["pathway"] == "SET 9", "silencing", "activation")]
+    table = table.sort_values("direction", kind="stable", ignore_index=True).assign(significant=True)
+    study = altered(outcome_study("classes"), "outliers", pathways=table.assign(group=table["pathway"]))
+    first = [(row.target, row.direction) for row in pathway_rows(replace(study, graph=None))[:6]]
+    assert sorted(first) == [(name, way) for name in "ABC" for way in ("activation", "silencing")]
+
+
 def test_findings_are_marked_by_their_verdict_in_an_external_cohort():
     study = ragged_study()
     checks = study.replication.findings.assign(verdict="contradicted")

@@ -119,6 +119,23 @@ def test_a_map_shows_the_layer_that_holds_the_evidence():
     assert {maps.description["layers"][row] for row in maps.rows[0][:8]} == {"methylation"}
 
 
+def test_a_map_of_a_burden_holds_the_leading_genes_even_without_calls():
+    outliers = planted_study().outliers
+    uncalled = outliers.genes.assign(**dict.fromkeys(outliers.genes.filter(like="count_"), 0))
+    pathways = outliers.pathways.assign(evidence="burden")
+    study = altered(planted_study(), "outliers", genes=uncalled, pathways=pathways)
+    best = pathway_rows(study)[0]
+    maps = gene_maps.gene_maps(study, [best])
+    assert {maps.description["genes"][row] for row in maps.rows[0]} >= set(best.genes) != set()
+
+
+def test_without_a_finding_the_figures_are_of_the_nearest_miss():
+    table = empty_study().outliers.pathways
+    table = table.assign(p_adjusted=table["p_adjusted"].mask(table["pathway"] == "SET 9", 0.0))
+    plans = planned_figures(altered(empty_study(), "outliers", pathways=table))
+    assert {plan.name: plan for plan in plans}["outlier_map"].draw.keywords["pathway"] == "SET 9"
+
+
 def test_a_map_shows_every_samples_mutations_and_takes_no_wild_type_for_missing():
     study = ragged_study()
     shares = {name: float(name == "share_mutation") for name in study.outliers.pathways.filter(like="share_")}

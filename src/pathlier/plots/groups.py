@@ -48,8 +48,10 @@ def outcome_groups(response: Response) -> Groups:
             return Groups(event.astype(np.intp), ("censored", "event"), (CONTROL, CASE))
         case Measurement(value, name):
             parts = thirds(value)
-            spans = [(value[rows].min(), value[rows].max()) for rows, _, _ in parts.each()]
-            return parts._replace(names=[f"{name} {low:.4g} to {high:.4g}" for low, high in spans])
+            spans = [(float(value[rows].min()), float(value[rows].max())) for rows, _, _ in parts.each()]
+            return parts._replace(
+                names=[f"{name} {low:.4g}" + f" to {high:.4g}" * (high > low) for low, high in spans]
+            )
     return named_groups(response.split_groups())
 
 
@@ -64,11 +66,15 @@ def named_groups(labels: Any) -> Groups:
     return Groups(found.codes.astype(np.intp), names, distinct_colours(len(names)))
 
 
+def ranked_parts(values: Floats, count: int) -> Ints:
+    """Each value's part, from 0 for the lowest. Equal values stay together, so there may be fewer parts."""
+    parts = (count * (pd.Series(values).rank().to_numpy() - 0.5) / len(values)).astype(np.intp)
+    return np.unique(parts, return_inverse=True)[1]
+
+
 def thirds(values: Floats) -> Groups:
-    """Low, middle and high values. Equal values stay together, so there may be fewer groups."""
-    parts = (3 * (pd.Series(values).rank().to_numpy() - 0.5) / len(values)).astype(np.intp)
-    used, codes = np.unique(parts, return_inverse=True)
-    shown = [[1], [0, 2], [0, 1, 2]][len(used) - 1]
+    codes = ranked_parts(values, 3)
+    shown = [[1], [0, 2], [0, 1, 2]][codes.max()]
     return Groups(codes, [("low", "middle", "high")[at] for at in shown], [LOW_TO_HIGH[at] for at in shown])
 
 

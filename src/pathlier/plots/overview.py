@@ -12,7 +12,7 @@ from pathlier.plots.cells import DIVERGING, draw_cells
 from pathlier.plots.forest import NUMBERS_WIDTH, draw_intervals, row_labels
 from pathlier.plots.keys import colour_bar, legend_height, marker_key
 from pathlier.plots.palette import ACCENT, INK, MUTED
-from pathlier.plots.selection import follows_paper
+from pathlier.plots.selection import follows_paper, leading_rows, row_keys
 from pathlier.plots.text import SMALL, fit, widest
 from pathlier.plots.wording import ARROWS, capitalised, measure_label, pathway_labels
 
@@ -65,7 +65,7 @@ def pathway_overview(
         _draw_outliers(panels[0], rows, outcome)
         sheet.remark(0.08, sheet.height - 0.12, _arrow_meanings(rows["direction"], outcome))
     if graph is not None:
-        _draw_graph(panels[-1], rows[_row_keys(rows)].merge(graph.pathways, how="left"), outcome["measure"])
+        _draw_graph(panels[-1], rows[row_keys(rows)].merge(graph.pathways, how="left"), outcome["measure"])
     sheet.legend(keys, _TOP + height + 0.44)
     return sheet.figure
 
@@ -82,7 +82,7 @@ def class_heatmap(
     if "class" not in outliers.pathways:
         raise InputError("This figure needs an outcome with several classes. Use pathway_overview.")
     outcome, samples = outliers.facts["outcome"], outliers.samples
-    classes, best = list(outcome["targets"]), _best_of_each_class(_leading_rows(outliers), top)
+    classes, best = list(outcome["targets"]), _best_of_each_class(leading_rows(outliers), top)
     names = best.sort_values(["class", "direction"], kind="stable")["pathway"].unique()
     own = scores.reindex(index=samples["sample"], columns=names)
     means = ((own - own.mean()) / own.std()).groupby(samples["class"].to_numpy()).mean().reindex(classes)
@@ -112,28 +112,14 @@ def _rows(outliers: OutlierResult | None, graph: GraphResult | None, top: int) -
     if outliers is None:
         assert graph is not None
         return _best_of_each_class(graph.pathways[graph.pathways["tested"]], top)
-    rows = _best_of_each_class(_leading_rows(outliers), top)
+    rows = _best_of_each_class(leading_rows(outliers), top)
     if graph is not None:
         # The best graph findings get a row even where their outlier evidence is weak.
-        keys = _row_keys(rows)
+        keys = row_keys(rows)
         predictive = graph.pathways.loc[graph.pathways["significant"], keys].head(top // 3)
         both = pd.concat([rows, predictive.merge(outliers.pathways.drop_duplicates(keys))])
         rows = both.drop_duplicates(keys)
     return rows.sort_values("class", kind="stable") if "class" in rows else rows
-
-
-def _leading_rows(outliers: OutlierResult) -> pd.DataFrame:
-    """The best of each group of overlapping findings, and then the other pathways, nearest miss first."""
-    tested = outliers.pathways[outliers.pathways["evidence"] != ""]
-    found, others = tested[tested["significant"]], tested[~tested["significant"]]
-    others = others if follows_paper(outliers) else others.sort_values("p_adjusted", kind="stable")
-    rows = pd.concat([found, others])
-    rows = rows.drop_duplicates(_row_keys(rows))
-    return rows[(rows["group"] == "") | (rows["group"] == rows["pathway"])]
-
-
-def _row_keys(rows: pd.DataFrame) -> list[str]:
-    return [key for key in ("pathway", "class") if key in rows]
 
 
 def _best_of_each_class(table: pd.DataFrame, top: int) -> pd.DataFrame:

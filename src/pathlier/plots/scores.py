@@ -11,7 +11,7 @@ from pathlier.data.outcomes.continuous import Measurement
 from pathlier.data.outcomes.survival import EventTimes
 from pathlier.errors import InputError
 from pathlier.plots.canvas import dots, label_rows, single_panel, styled
-from pathlier.plots.groups import Groups, outcome_groups, thirds
+from pathlier.plots.groups import Groups, outcome_groups, ranked_parts, thirds
 from pathlier.plots.keys import line_key, patch_key
 from pathlier.plots.palette import ACCENT, INK
 from pathlier.plots.survival import draw_survival
@@ -58,13 +58,12 @@ def draw_scatter(
     ax: Axes | None, x: Floats, y: Floats, heading: tuple[str, str], axes: tuple[str, str]
 ) -> Axes:
     """The trend joins medians, since the analyses use the measurement's ranks."""
-    parts = np.array_split(np.argsort(x, kind="stable"), np.clip(len(x) // _SAMPLES_PER_MEDIAN, 2, 6))
-    key = line_key(f"medians of {len(parts)} equal parts of {counted(len(x), 'sample')}", INK)
+    parts = ranked_parts(x, int(np.clip(len(x) // _SAMPLES_PER_MEDIAN, 2, 6)))
+    medians = pd.DataFrame({"x": x, "y": y}).groupby(parts).median()
+    key = line_key(f"medians of {counted(len(x), 'sample')} in {counted(len(medians), 'part')}", INK)
     ax = single_panel(ax, *heading, [key])
     dots(ax, x, y, ACCENT, len(x))
-    ax.plot(
-        *np.array([(np.median(x[rows]), np.median(y[rows])) for rows in parts]).T, color=INK, linewidth=1.3
-    )
+    ax.plot(medians["x"], medians["y"], color=INK, linewidth=1.3)
     ax.set(xlabel=fit(axes[0], 2.7), ylabel=fit(axes[1], 2.3))
     return ax
 

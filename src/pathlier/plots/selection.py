@@ -1,6 +1,7 @@
 """Picking out of a cohort or a result the part that a figure shows."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,9 @@ from pathlier.data.arrays import Ints
 from pathlier.data.columns import column
 from pathlier.data.layer import name_key
 from pathlier.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    from pathlier.outliers.result import OutlierResult
 
 HEATMAP_GENES = 40
 
@@ -74,6 +78,19 @@ def rows_of(table: pd.DataFrame, row: pd.Series) -> pd.DataFrame:
     """The part of a table that is about a row of another: its pathway, direction and class."""
     keys = [key for key in ("pathway", "direction", "class") if key in table and key in row]
     return table[(table[keys] == row[keys]).all(axis=1)]
+
+
+def row_keys(table: pd.DataFrame) -> list[str]:
+    return [key for key in ("pathway", "class") if key in table]
+
+
+def leading_rows(outliers: OutlierResult) -> pd.DataFrame:
+    """The best of each group of overlapping findings, and then the other pathways, nearest miss first."""
+    tested = outliers.pathways[outliers.pathways["evidence"] != ""]
+    found, others = tested[tested["significant"]], tested[~tested["significant"]]
+    others = others if follows_paper(outliers) else others.sort_values("p_adjusted", kind="stable")
+    rows = pd.concat([found, others]).drop_duplicates(row_keys(tested))
+    return rows[(rows["group"] == "") | (rows["group"] == rows["pathway"])]
 
 
 def layer_sign(under_activation: str, direction: str) -> int:

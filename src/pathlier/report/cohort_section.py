@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from pathlier.data import Note
 from pathlier.plots.groups import outcome_groups
 from pathlier.plots.wording import capitalised, counted, first_few, layer_label
 from pathlier.report.content import ReportContent
@@ -39,14 +40,19 @@ def cohort_section(content: ReportContent) -> dict[str, Any]:
         "samples": [len(rows) for rows, _, _ in groups],
         "patients": [samples["patient"].iloc[rows].nunique() for rows, _, _ in groups],
         "losses": _losses(content),
-        "notes": list(
-            dict.fromkeys(
-                note for note in notes if note.severity == "info" and note.code not in ACCOUNTED_NOTES
-            )
-        ),
+        "notes": _remarks(notes),
         "changes": [entry for entry in log if entry["action"] in _CHANGES],
         "reading": [entry for entry in log if entry["action"] not in _CHANGES],
     }
+
+
+def _remarks(notes: list[Note]) -> list[Note]:
+    """Two analyses may tell of one correction, each in its own words."""
+    remarks: dict[tuple[str, str], Note] = {}
+    for note in notes:
+        if note.severity == "info" and note.code not in ACCOUNTED_NOTES:
+            remarks.setdefault((note.code, str(note.values or note)), note)
+    return list(remarks.values())
 
 
 def _losses(content: ReportContent) -> list[Loss]:

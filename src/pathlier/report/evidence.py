@@ -95,6 +95,10 @@ class EvidenceText:
             return f"{'high' if is_high else 'low'} outliers {phrase}"
         return f"{'higher' if is_high else 'lower'} {phrase}"
 
+    def hedged_movement(self, row: PathwayRow) -> str:
+        """The direction comes from the outlier analysis, so only its findings state it flatly."""
+        return sentences(self.movement(row), bool(row.direction) and not row.is_deregulated and "(trend)")
+
     def layers(self, row: PathwayRow) -> list[str]:
         """The layers that hold the evidence, each with the way it moves."""
         if not row.direction:
@@ -167,7 +171,7 @@ class EvidenceText:
         hit = f"It has an outlier in {percent(found['cases_hit'])} of {cases}"
         if math.isnan(found["controls_hit"]):
             return f"{hit}. No other sample has the same layers to compare with."
-        rates = f"{found['hits_per_case']:.1f} against {found['hits_per_control']:.1f} per sample"
+        rates = f"{found['hits_per_case']:.2f} against {found['hits_per_control']:.2f} per sample"
         return f"{hit} and {percent(found['controls_hit'])} of {controls}: {rates}."
 
     def _shift(self, row: PathwayRow) -> str:
@@ -248,7 +252,7 @@ def _standing(found: Row, rule: Rule, beats_chance: str, rivals: str) -> str:
     if math.isnan(p):
         return "No permutations were run, so chance is not ruled out."
     if p > LEVEL:
-        return f"Not shown: among so many pathways, this could be chance{figures}."
+        return f"Not clearly: among so many pathways, this could be chance{figures}."
     if math.isnan(found[specific]):
         return f"{beats_chance}, but it was not compared with random genes{figures}."
     return f"{beats_chance}, but not clearly more than random genes do{figures}."

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pathlier import plots
 from pathlier.errors import InputError, listing, suggestion
-from pathlier.plots.selection import follows_paper, layer_values, rows_of
+from pathlier.plots.selection import follows_paper, layer_values, leading_rows, rows_of
 from pathlier.plots.wording import (
     capitalised,
     joined,
@@ -39,8 +39,13 @@ _FLATTERED = "The best of many pathways looks better than it will in new samples
 def best_pathway_figures(content: ReportContent, inputs: FigureInputs) -> list[Planned]:
     outliers, graph, biomarker = content.outliers, content.graph, content.biomarker
     if outliers is not None or graph is not None:
-        rows = (None if each is None else each.pathways.iloc[0] for each in (outliers, graph))
-        return _figures(content, inputs, *rows)
+        outlier_row, graph_row = (
+            None if each is None else each.pathways.iloc[0] for each in (outliers, graph)
+        )
+        # A folder that is not whole has values only for its table's first row.
+        if outliers is not None and inputs.is_whole and len(leading := leading_rows(outliers)):
+            outlier_row = leading.iloc[0]
+        return _figures(content, inputs, outlier_row, graph_row)
     if biomarker is None:
         return []
     pathway, layer = biomarker.facts["pathway"] or "", biomarker.facts["layer"]
@@ -130,7 +135,8 @@ def _outlier_figures(
     if is_scored:
         scores = outliers.sample_scores(pathway, direction, row.get("class")).set_index("sample")["score"]
         name = f"{capitalised(score_label(direction))} (SD)"
-        yield _score(content, inputs, scores.rename(pathway), name, standing)
+        meaning = " A high score means more silencing." if direction == "silencing" else ""
+        yield _score(content, inputs, scores.rename(pathway), name, meaning + standing)
 
     caption, n_layers = "Each mark is an outlier call in one gene and sample.", len(outliers.facts["layers"])
     caption += " A cell is divided where several layers are hit." if n_layers > 1 else ""

@@ -56,7 +56,7 @@ def ranked_list(content: ReportContent, rows: list[PathwayRow]) -> RankedList:
         Listed(
             title=title,
             address="#" + urlencode({key: text for key, text in row_address(row).items() if text}),
-            movement=_hedged(evidence.movement(row), row),
+            movement=evidence.hedged_movement(row),
             effect=evidence.effect_text(effect),
             places=ShownEstimate(*map(place, effect)),
             layers=evidence.layers(row),
@@ -121,11 +121,6 @@ def _heading(content: ReportContent, distinct: int, total: int) -> str:
         return counted(distinct, f"{noun}finding")
     sections = [section for name, section in sections_of(content).items() if name in ("outliers", "graph")]
     return "No finding" if any(section.could_find() for section in sections) else "Nothing could be tested"
-
-
-def _hedged(movement: str, row: PathwayRow) -> str:
-    """The direction comes from the outlier analysis, so only its findings state it flatly."""
-    return movement if row.is_deregulated or not row.direction else f"{movement} (trend)"
 
 
 def _axis(effects: list[ShownEstimate], *, is_ratio: bool) -> tuple[float, Callable[[float], float]]:

@@ -102,10 +102,10 @@ def _strengths(
     columns = []
     for name, layer in outliers.facts["layers"].items():
         z, sign = table[f"z_{name}"], layer_sign(layer["direction"], direction)
-        if by_calls or z.isna().all():
-            columns.append(table[f"count_{name}"].where(table[f"count_{name}"] > 0))
-        else:
-            columns.append(z * sign if sign else z.abs())
+        shift, calls = z * sign if sign else z.abs(), table[f"count_{name}"]
+        if by_calls or z.isna().all():  # the shift then only orders genes with as many calls
+            shift = calls.where(calls > 0).add(shift / 100, fill_value=0)
+        columns.append(shift)
     strengths: Floats = np.nan_to_num(np.array(columns, float).T, nan=-np.inf)
     return strengths
 

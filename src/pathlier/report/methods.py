@@ -91,7 +91,7 @@ def _design(content: ReportContent, notes: list[Note]) -> str:
     return sentences(
         bool(covariates)
         and f"Analyses were adjusted for {joined(covariates)}, through the residuals of a "
-        f"{_MODELS.get(outcome['kind'], 'logistic')} model. Samples that lacked a covariate were left out.",
+        f"{_MODELS.get(outcome['kind'], 'logistic')} model. Only samples with every covariate were used.",
         bool(outcome["strata"]) and f"Samples were compared within strata of {joined(outcome['strata'])}.",
         outcome["n_patients"] < outcome["n_samples"]
         and "A patient's samples were not treated as independent.",

@@ -42,7 +42,7 @@ def pathway_data(content: ReportContent) -> PathwayData | None:
             "set": sets[row.pathway],
             "isFinding": row.is_finding,
             "leader": None if row.leader is None else places[row.leader],
-            "movement": evidence.movement(row),
+            "movement": evidence.hedged_movement(row),
             "marks": evidence.marks(row),
             "evidence": evidence.paragraphs(row),
             "score": score,

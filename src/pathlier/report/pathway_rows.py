@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pathlier.plots.selection import follows_paper
+from pathlier.plots.selection import follows_paper, row_keys
 from pathlier.report.content import ReportContent
 
 if TYPE_CHECKING:
@@ -117,7 +117,7 @@ def _key(record: Row) -> tuple[str, str]:
 def _outlier_rows(outliers: OutlierResult) -> list[PathwayRow]:
     """A pathway's first finding, or else its row with the least p. One found both ways keeps both."""
     table = outliers.pathways
-    keys = [name for name in ("pathway", "class") if name in table]
+    keys = row_keys(table)
     chance = table["p_bonferroni" if follows_paper(outliers) else "p_adjusted"].mask(table["significant"], -1)
     is_repeat = table.loc[chance.sort_values(kind="stable").index].duplicated(keys).sort_index()
     is_signed = table["significant"] & (table["direction"] != "mixed")

@@ -81,6 +81,7 @@ class PathwayDetail {
     });
     const points = [...codes.keys()].filter((at) => codes[at]).map(point);
     const thinned = stride > 1 ? ` To keep the page small, one sample in ${stride} is shown.` : "";
+    const meaning = detail.direction === "silencing" ? " A high score means more silencing." : "";
     const { svg, caption } = scorePlot(outcome, points, {
       width,
       title: this.figureTitle(detail),
@@ -88,7 +89,7 @@ class PathwayDetail {
     });
     return savableFigure(
       svg,
-      `${caption}${thinned} ${outcome.caveat}`,
+      `${caption}${meaning}${thinned} ${outcome.caveat}`,
       `${fileStem(detail.pathway)}_score.svg`,
     );
   }

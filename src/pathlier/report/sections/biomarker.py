@@ -21,7 +21,7 @@ _TIE_POINTS = {0.0: "no point", 0.5: "half a point", 1.0: "the point"}
 _CUTOFFS = {
     "majority": "a majority of the pairs",
     "midpoint": "midway between the two groups' mean votes in the training samples",
-    "trained": "the cut-off with the best balanced accuracy in the training samples",
+    "trained": "that with the best balanced accuracy in the training samples",
     "median": "the median of the training samples' votes",
 }
 
@@ -248,4 +248,5 @@ class BiomarkerSection(Section["BiomarkerResult"]):
         if facts["cutoff"] is None:
             return "It calls the class whose mean shares of the votes in training are nearest."
         rule = _CUTOFFS[facts["cutoff_rule"]]
-        return f"It calls “{self.call_names[0]}” at {self.points_needed:g} or more votes, which is {rule}."
+        name, votes = self.call_names[0], self.points_needed
+        return f"It calls “{name}” at {votes:g} or more votes. The cut-off was {rule}."
