@@ -15,6 +15,7 @@ from pathlier.data.outcomes.continuous import Measurement
 from pathlier.data.outcomes.survival import EventTimes
 from pathlier.data.outcomes.two_groups import TwoGroups
 from pathlier.inference.permutations import permute
+from pathlier.outliers.association import outcome_residuals
 from pathlier.outliers.calibrated import run_permutations
 
 PERMUTATIONS = 99
@@ -22,9 +23,10 @@ PERMUTATIONS = 99
 
 def with_design(profiles, design):
     """The same profiles, which ignore the outcome's values, for other values in the same samples."""
+    residuals = outcome_residuals(design)
 
     def changed(part):
-        return replace(part, association=replace(part.association, outcome=design.residuals))
+        return replace(part, association=replace(part.association, outcome=residuals))
 
     layers = tuple(layer._replace(genes=changed(layer.genes)) for layer in profiles.layers)
     return replace(changed(profiles), data=replace(profiles.data, design=design), layers=layers)

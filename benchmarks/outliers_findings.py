@@ -76,10 +76,26 @@ def known_biology(_):
         profiles, found = profiles_of(measured(*load_task(task)), read_gene_sets("hallmark")), []
         for seed in range(5):
             table = findings(profiles, seed, 10_000, n_decoys(len(profiles.pathways.names)))
-            found.append((table["pathway"].str.removeprefix("HALLMARK_") + " " + table["direction"]).tolist())
+            found.append(labels(table))
         always = set(found[0]).intersection(*found)
         share = min((len(always) / len(each) for each in found if each), default=1)
         row(task, ", ".join(found[0][:3]), len(found[0]), f"{share:.0%}")
+
+
+def subtypes(_):
+    table = findings(
+        profiles_of(measured(load_cohort("breast_scanb"), Classes("pam50")), read_gene_sets("hallmark")),
+        0,
+        10_000,
+        1000,
+    )
+    header("SCAN-B PAM50", "First three findings")
+    for name, rows in table.groupby("class"):
+        row(name, ", ".join(labels(rows)[:3]))
+
+
+def labels(table):
+    return (table["pathway"].str.removeprefix("HALLMARK_") + " " + table["direction"]).tolist()
 
 
 def target_pathways(_):
@@ -109,5 +125,6 @@ if __name__ == "__main__":
         outcomes=other_outcomes,
         cytobands=cytoband_sets,
         biology=known_biology,
+        subtypes=subtypes,
         targets=target_pathways,
     )

@@ -89,6 +89,18 @@ def test_a_covariate_that_drives_both_outcome_and_genes_is_no_finding(kind):
     assert sum(least_p(seed, adjust="age") <= 0.05 for seed in range(30)) <= 5
 
 
+def test_genes_that_curve_with_a_covariate_do_not_mark_a_middle_class():
+    def least_p(seed):
+        rng, values = np.random.default_rng([2, seed]), noise(seed, 200, N, 0)[0]
+        age = rng.normal(size=N)
+        values[:20] += np.abs(age)
+        cohort = cohort_with(values, age, rng, age=age)
+        design = build_design(cohort, Classes("subtype", adjust="age"))
+        return rank_pathways(cohort, design, SETS, OutlierOptions(), seed, 1)["p_adjusted"].min()
+
+    assert sum(least_p(seed) <= 0.05 for seed in range(20)) <= 4  # the 99.7th percentile of a true 5%
+
+
 def test_calls_are_made_against_a_named_reference_outside_the_design():
     rng, values = np.random.default_rng(0), noise(0, 200, N, 0)[0]
     is_normal = np.arange(N) < 20

@@ -20,6 +20,7 @@ from pathlier.inference.adjustment import LEVEL
 from pathlier.inference.permutations import distinct_permutations, permute
 
 _DRAWS = 40
+_MOST_BENDS, _VALUES_PER_BEND = 3, 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +43,15 @@ class Association:
     outcome: Floats
 
     @classmethod
-    def of(cls, design: Design, blocks: Ints, samples: Ints) -> Self:
-        """`blocks` is what `exchange_blocks` gives."""
+    def of(cls, design: Design, blocks: Ints, outcome: Floats, samples: Ints) -> Self:
+        """`blocks` is what `exchange_blocks` gives, and `outcome` what `outcome_residuals` gives."""
         specimens = crossed(blocks, design.patients, design.response.codes())[samples]
         order = np.argsort(specimens, kind="stable")
         starts = np.unique(specimens[order], return_index=True)[1]
         parts = samples, order, starts, np.unique(blocks[samples][order][starts], return_index=True)[1]
-        plain = cls(*parts, np.empty((len(starts), 0), np.float32), design.residuals)
+        plain = cls(*parts, np.empty((len(starts), 0), np.float32), outcome)
         vectors, sizes, _ = np.linalg.svd(plain.adjusted(design.covariates[samples].T).T, full_matrices=False)
-        return cls(*parts, vectors[:, sizes > 1e-3], design.residuals)
+        return cls(*parts, vectors[:, sizes > 1e-3], outcome)
 
     @property
     def freedom(self) -> int:
@@ -72,6 +73,23 @@ class Association:
         """Specimens x permutations, each of length 1. Without permutations, one column: the observed."""
         sources = self.samples[None] if permutations is None else permutations[:, self.samples]
         return unit_rows(self.adjusted(self.outcome[target].astype(np.float32)[sources])).T
+
+
+def outcome_residuals(design: Design) -> Floats:
+    """Targets x samples: the outcome less its fit on the covariates, where a numeric one may bend.
+
+    A middle class is rare at both ends of a covariate. A straight fit would leave that curve in the
+    residuals, and genes that curve with the covariate would seem to mark the class.
+    """
+    bends = []
+    for column in design.covariates.T:
+        count = min(len(np.unique(column)) // _VALUES_PER_BEND, _MOST_BENDS)
+        knots = np.quantile(column, np.linspace(0, 1, count + 2)[1:-1])
+        bends += [np.maximum(column - knot, 0) for knot in knots]
+    if not bends:
+        return design.residuals
+    covariates = np.column_stack([design.covariates, *bends])
+    return np.array([target.residuals(covariates, design.strata) for target in design.response.targets])
 
 
 def exchange_blocks(design: Design) -> Ints:

@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 from pathlier.data.arrays import Bools
 from pathlier.outliers.hits import Hits, count_hits
 from pathlier.outliers.measurements import Measurements
+from pathlier.outliers.result import DIRECTIONS
 from pathlier.patients.drugs import DrugTargets
-from pathlier.scores.scoring import DIRECTIONS
 
 
 def is_targetable(calls: pd.DataFrame, data: Measurements, drugs: DrugTargets) -> Bools:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from pathlier.data import Design
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.inference.permutations import distinct_permutations
 from pathlier.io.cytobands import cytoband_codes
-from pathlier.outliers.association import Association, exchange_blocks
+from pathlier.outliers.association import Association, exchange_blocks, outcome_residuals
 from pathlier.outliers.gene_statistics import GeneStatistics
 from pathlier.outliers.measurements import Measurements
 from pathlier.outliers.pathways import Pathways, limit_loci
@@ -58,19 +59,20 @@ class Profiles:
 
     @classmethod
     def of(cls, data: Measurements, pathways: Pathways) -> Self:
-        design, layers, blocks = data.design, [], exchange_blocks(data.design)
+        design, layers = data.design, []
+        among = partial(Association.of, design, exchange_blocks(design), outcome_residuals(design))
         loads = np.zeros((2, 2, len(pathways.names), len(design)), np.float32)
         background = pathways.background()
         with single_threaded_blas():
             for whole in data.layers:
                 layer = whole.take(np.isin(whole.view.genes, background))
                 values = layer.view.values(np.float32)
-                genes = GeneStatistics.fit(layer, Association.of(design, blocks, layer.view.samples), values)
+                genes = GeneStatistics.fit(layer, among(layer.view.samples), values)
                 profiles, load = _layer_profiles(genes, values, data, pathways)
                 layers.append(profiles)
                 loads[..., layer.view.samples] += load
         weights = _burden_weights(design, layers, loads[0])
-        everyone = Association.of(design, blocks, np.arange(len(design)))
+        everyone = among(np.arange(len(design)))
         return cls(data, pathways, background, everyone, tuple(layers), _excess_burden(*loads), weights)
 
     @property
