@@ -83,13 +83,32 @@ def small_studies(name, contrast, runs):
     print(bands.mean().assign(share=bands.size() / len(table)).round(2).to_string(), flush=True)
 
 
+def seeds(name, contrast):
+    """Whether the seed changes the default test, where it has three layers to choose from."""
+    cohort, sets = load_cohort("tcga_brca"), pathlier.read_gene_sets("hallmark")
+    for seed in range(5):
+        result = pathlier.run_study(
+            cohort, contrast, sets, analyses=["biomarker"], seed=seed, jobs=1
+        ).biomarker
+        facts, area = result.facts, result.performance["value"][0]
+        print(
+            f"{name}, seed {seed}: {facts['layer']}, {facts['pathway_source']}, k {facts['k']}, AUC {area:.3f}"
+        )
+
+
 def main():
+    parts = ["nulls", "studies", "seeds"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=100)
-    runs = parser.parse_args().runs
-    nulls(runs)
+    parser.add_argument("--runs", type=int, default=50)
+    parser.add_argument("--only", nargs="+", default=parts, choices=parts)
+    flags = parser.parse_args()
+    if "nulls" in flags.only:
+        nulls(flags.runs)
     for name, contrast in {"ER status": ER, "Stage": STAGE}.items():
-        small_studies(name, contrast, runs)
+        if "studies" in flags.only:
+            small_studies(name, contrast, flags.runs)
+        if "seeds" in flags.only:
+            seeds(name, contrast)
 
 
 if __name__ == "__main__":
