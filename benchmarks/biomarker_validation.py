@@ -92,7 +92,13 @@ def seeds(name, contrast):
         ).biomarker
         facts, area = result.facts, result.performance["value"][0]
         print(
-            f"{name}, seed {seed}: {facts['layer']}, {facts['pathway_source']}, k {facts['k']}, AUC {area:.3f}"
+            name,
+            f"seed {seed}",
+            facts["layer"],
+            facts["pathway_source"],
+            f"k {facts['k']}",
+            f"AUC {area:.3f}",
+            sep=", ",
         )
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from pathlier.biomarker.model import load_biomarker
+from pathlier.biomarker.search import top_pairs
 from pathlier.biomarker.validation import train_biomarker
 from pathlier.data import Contrast, Layer
 from pathlier.errors import InputError
@@ -27,6 +28,18 @@ def test_the_saved_test_calls_new_samples_and_names_no_patient(tmp_path):
 def test_choosing_a_layer_does_not_make_noise_look_predictive():
     models = [train_biomarker(make_cohort(20, 20, 0, seed), CONTRAST, jobs=1) for seed in range(16)]
     assert sum(model.record.calibration.slope > 0 for model in models) <= 4
+
+
+def test_nested_folds_share_their_searches(monkeypatch):
+    searched = []
+
+    def spy(ranks, rows, *given, **how):
+        searched.append(tuple(rows))
+        return top_pairs(ranks, rows, *given, **how)
+
+    monkeypatch.setattr("pathlier.biomarker.learning.top_pairs", spy)
+    train_biomarker(make_cohort(), CONTRAST, layer="expression", jobs=1)
+    assert sorted(map(len, searched)) == [36] * 10 + [48] * 5 + [60]
 
 
 def test_an_event_within_a_time_is_judged_by_the_same_horizon():

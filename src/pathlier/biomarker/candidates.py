@@ -18,8 +18,9 @@ from pathlier.prepare.depth import CORRECTED_KINDS, DepthCorrection
 
 LOW_COUNTS = "low counts, whose order follows a sample's depth"
 
-# In doublings above ten reads: some thirty reads in most samples, or 160 in a few.
+# A gene is paired if most samples have about 30 reads, or a few have 160. In doublings above ten reads:
 _READ, _MARKER = 1.5, 4
+_FEW_SAMPLES = 0.03
 
 
 type Platform = Iterable[str] | pd.DataFrame | Layer
@@ -70,7 +71,7 @@ class Candidates(LayerView):
         return ""
 
     def without_low_counts(self) -> Self:
-        """Where the layer is logged counts, only the genes that most samples, or a few by far, read reliably.
+        """In logged counts, only the genes with enough reads in most samples, or many in a few.
 
         Ties at zero and a few stray reads decide the order of the others, so it follows a sample's depth.
         """
@@ -81,7 +82,7 @@ class Candidates(LayerView):
             return self
         counts = np.count_nonzero(~np.isnan(values), axis=1)
         is_read = 2 * np.count_nonzero(values >= depth.floor[1] + _READ, axis=1) > counts
-        is_marker = np.count_nonzero(values >= depth.floor[1] + _MARKER, axis=1) > 0.03 * counts
+        is_marker = np.count_nonzero(values >= depth.floor[1] + _MARKER, axis=1) > _FEW_SAMPLES * counts
         return self._only(is_read | is_marker, LOW_COUNTS)
 
     def _only(self, is_kept: Bools, reason: str) -> Self:

@@ -24,7 +24,7 @@ NEARLY = 0.02
 
 FOLDS = 5
 
-_LEAST_SHARE = 300
+_MIN_PAIRED_PER_CLASS = 300
 _LEAST_SPREAD = 1e-3
 
 
@@ -51,7 +51,7 @@ class Rule(NamedTuple):
 
     @property
     def spread(self) -> float:
-        """Divided by it, different rules' scores are comparable."""
+        """The SD of the training scores: the unit in which different rules' scores can be compared."""
         return max(float(self.scores.std()), _LEAST_SPREAD)
 
 
@@ -167,7 +167,7 @@ class Learner:
         """The numbers of pairs to try."""
         if self.options.k != "auto":
             return [self.options.k]
-        most = (self.n_paired // 2 - 1) | 1
+        most = (self.n_paired // 2 - 1) | 1  # the largest odd number of disjoint pairs
         return sorted({min(k, most) for k in AUTO_SIZES})
 
     @property
@@ -191,10 +191,8 @@ class Learner:
         if self.preselect is None:
             return n_features
         # Several classes share twice what two groups get, so that the time does not grow with their number.
-        share = min(
-            self.preselect, max(2 * self.preselect // len(self.design.response.targets), _LEAST_SHARE)
-        )
-        return min(n_features, max(share, self.options.min_features))
+        share = max(2 * self.preselect // len(self.design.response.targets), _MIN_PAIRED_PER_CLASS)
+        return min(n_features, max(min(share, self.preselect), self.options.min_features))
 
 
 def training_folds(design: Design, seed: int) -> list[Split]:
@@ -236,10 +234,8 @@ def fit_rule(pairs: Pairs, votes: Floats, sides: Floats, method: Cutoff, is_bina
     if method == "trained":
         weights = sides[1] * sides[0].sum() - sides[0] * sides[1].sum()
         nearest_first = sorted(np.arange(k) + 0.5, key=lambda each: abs(each - k / 2))
-        cutoff, rule = (
-            max(nearest_first, key=lambda each: weights @ (tally(votes, each).scores > 0)),
-            "trained",
-        )
+        cutoff = max(nearest_first, key=lambda each: weights @ (tally(votes, each).scores > 0))
+        rule = "trained"
     elif method == "auto" and not is_binary:
         cutoff, rule = _halving(np.nanmean(votes[is_cast.any(axis=1)], axis=1) * k), "median"
     elif method == "auto" and abs(k - controls - cases) > (cases - controls) / 3:

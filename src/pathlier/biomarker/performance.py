@@ -69,10 +69,8 @@ def roc_within_folds(design: Design, calls: pd.DataFrame) -> pd.DataFrame:
     false_rate, true_rate = np.empty(0), np.empty(0)
     called, (compared, *_) = _called(design, calls)
     if design.has_controls and (groups := compared.groups(across_patients=bool(compared.folds.any()))):
-        scores, grid = (
-            compared.adjusted(called["score"].to_numpy(float)[None])[0],
-            np.linspace(0, 1, _ROC_POINTS),
-        )
+        scores = compared.adjusted(called["score"].to_numpy(float)[None])[0]
+        grid = np.linspace(0, 1, _ROC_POINTS)
         curves = [roc_curve(scores[rows], compared.is_case[rows]) for _, rows in groups]
         mean = mean_roc(curves, grid, np.array([count for count, _ in groups], float))
         false_rate, true_rate = np.append(0.0, grid), np.append(0.0, mean)
@@ -103,7 +101,7 @@ def _of_two_groups(
     is_case, folds, weights = compared.is_case, compared.folds, compared.weights
     cases, controls = (size / _inflation(compared) for size in compared.sizes)
     cells = [call & side for call in (called_case, ~called_case) for side in (is_case, ~is_case)]
-    worth = np.array([cases / max(is_case.sum(), 1), controls / max((~is_case).sum(), 1)] * 2)
+    worth = np.array([cases / is_case.sum().clip(1), controls / (~is_case).sum().clip(1)] * 2)
     area = (
         compared.concordance(scores[None], across_patients=bool(folds.any())).value[0]
         if cases * controls
@@ -118,7 +116,7 @@ def _of_two_groups(
             Estimate(((probabilities - is_case) ** 2 * weights).mean()) if weights.any() else _UNKNOWN
         )
     names = ("true_positives", "false_positives", "false_negatives", "true_negatives")
-    return figures | {name: Estimate(cell.sum()) for name, cell in zip(names, cells, strict=True)}
+    return figures | {name: Estimate(int(cell.sum())) for name, cell in zip(names, cells, strict=True)}
 
 
 def _of_score(compared: Comparisons, scores: Floats, measure: str) -> dict[str, Estimate]:

@@ -44,12 +44,13 @@ def confusion(calls: BySet) -> pd.DataFrame:
     rows = []
     for each, own in calls.items():
         if each.design.response.measure == "auc":
-            names = (
-                ["case", "control"]
-                if each.design.has_controls
-                else [t.name for t in each.design.response.targets]
-            )
-            truth = np.where(own["is_case"], *names) if each.design.has_controls else own["class"]
+            if each.design.has_controls:
+                names, truth = ["case", "control"], np.where(own["is_case"], "case", "control")
+            else:
+                names, truth = (
+                    [target.name for target in each.design.response.targets],
+                    own["class"].to_numpy(),
+                )
             counts = Counter(zip(truth, own["call"], strict=True))
             rows += [
                 (each.name, name, call, counts[name, call]) for name in names for call in [*names, NO_CALL]

@@ -66,8 +66,8 @@ class Trainer:
     def splits(self, training: Design, own: Design) -> list[Split]:
         """The folds that make choices, for `own`: the samples of `training` that a layer has.
 
-        Under the steady rule the final test's ignore the user's seed. Inside a fold of the validation they
-        are its other folds, so that every two of those share a search.
+        The steady rule ignores the user's seed for the final test. Inside a fold of the validation it takes
+        the other folds, so that each two folds share a search.
         """
         if self.options.layer_rule != "steady":
             return training_folds(own, self.seed)
