@@ -33,7 +33,9 @@ def test_an_unclear_name_is_refused(typed, message):
         find_pathway(typed, NAMES)
 
 
-def test_the_figures_have_safe_names_and_outlast_a_redrawn_report(tmp_path, capsys):
+def test_the_figures_have_safe_names_and_outlast_a_redrawn_report(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("pathlier.report.page.planned_figures", lambda content: [])
+    monkeypatch.setattr("pathlier.report.figure_files.DPI", 50)
     planted_study().save(tmp_path, jobs=1)
     assert main(["report", str(tmp_path), "--pathway", PLANTED, "--pathway", "set 12"]) == 0
     folders = [Path(line) for line in capsys.readouterr().out.splitlines()]

@@ -68,7 +68,7 @@ def ranked_list(content: ReportContent, rows: list[PathwayRow]) -> RankedList:
             shown, pathway_labels(row.pathway for row in shown), effects, strict=True
         )
     ]
-    heading = _heading(content, len(findings), sum(row.is_finding for row in rows))
+    heading = _heading(content, findings, has_folded=any(row.leader for row in rows))
     effect_name = evidence.effect_name + (" in that direction" if evidence.has_hazards else "")
     return RankedList(heading, len(findings), effect_name, place(origin), lines)
 
@@ -111,14 +111,14 @@ def _rules(content: ReportContent) -> set[str]:
     return {rule_of(content, result) for result in (content.outliers, content.graph) if result is not None}
 
 
-def _heading(content: ReportContent, distinct: int, total: int) -> str:
-    noun = "distinct " if distinct < total else ""
+def _heading(content: ReportContent, findings: list[PathwayRow], *, has_folded: bool) -> str:
+    distinct = "distinct " if has_folded else ""
     if "paper" in _rules(content):
-        if not distinct:
-            return "No pathway passes the published rules"
-        return f"{counted(distinct, f'{noun}pathway passes', f'{noun}pathways pass')} the published rules"
-    if distinct:
-        return counted(distinct, f"{noun}finding")
+        count = len({row.pathway for row in findings})  # one that passes both ways has two rows
+        passing = f"{count:,} {distinct}pathways pass" if count > 1 else f"{count or 'No'} pathway passes"
+        return f"{passing} the published rules"
+    if findings:
+        return counted(len(findings), f"{distinct}finding")
     sections = [section for name, section in sections_of(content).items() if name in ("outliers", "graph")]
     return "No finding" if any(section.could_find() for section in sections) else "Nothing could be tested"
 

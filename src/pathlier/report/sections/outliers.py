@@ -118,11 +118,14 @@ class OutlierSection(PathwayTestSection["OutlierResult"]):
     def _set_tests(self, cite: Citations) -> str:
         tested = f"Each of the {counted(self.result.facts['n_tested'], 'set')} with at least 5 measured genes"
         if self.rule == "paper":
-            return (
+            return sentences(
                 f"{tested} was tested by a one-sided Mann-Whitney test of its genes' outlier counts against "
                 "those of all other genes, and reported at a Bonferroni-adjusted p of at most 0.05 within "
-                "each direction. This test treats genes as independent, and does not hold its nominal error "
-                "rate."
+                "each direction.",
+                "This test treats genes as independent, and does not hold its nominal error rate.",
+                self.permutations > 0
+                and f"It was therefore checked by {counted(self.permutations, 'permutation')} of the labels, "
+                f"with a maximum-statistic adjustment {cite('westfall')}.",
             )
         if not self.permutations:
             return (
