@@ -42,7 +42,9 @@ BIOLOGY = {
 }
 SURVIVAL = {
     **dict.fromkeys(["breast_duke", "breast_norway", "breast_scanb", "dlbcl_chop", "dlbcl_rchop"], "os"),
-    **{"breast_nki": "dmfs", "breast_vdx": "dmfs", "all_chiaretti": "relapse"},
+    "breast_nki": "dmfs",
+    "breast_vdx": "dmfs",
+    "all_chiaretti": "relapse",
 }
 PLANTED = ("breast_duke", "breast_norway", "cptac_colon", "crc_tcga_cms", "all_chiaretti")
 LATER = ("ER, TCGA", "ER, NKI", "ER, VDX", "breast_nki", "breast_vdx", "all_chiaretti")
