@@ -115,6 +115,16 @@ def test_a_covariate_that_drives_outcome_and_genes_gets_no_credit(outcome):
     assert plain["low"] > 0.6
 
 
+def test_a_gene_that_steps_with_a_numeric_covariate_gets_no_credit():
+    rng, samples = np.random.default_rng(0), [f"S{number:03}" for number in range(400)]
+    age = rng.normal(size=400)
+    table = pd.DataFrame({"age": age, "high": age + 0.4 * rng.normal(size=400) > 0.5}, samples)
+    values = np.outer([1, -1] * 20, np.tanh(2 * age - 1)) + rng.normal(size=(40, 400))
+    cohort = Cohort({"expression": Layer("expression", values, np.arange(40), samples)}, table)
+    area = biomarker_analysis(cohort, Contrast("high", True, adjust="age"), k=19, jobs=1).performance.iloc[0]
+    assert area["value"] == pytest.approx(0.5, abs=0.1)
+
+
 def test_another_kind_of_outcome_is_refused():
     with pytest.raises(InputError, match="another kind of outcome"):
         biomarker_analysis(make_cohort(), OUTCOMES["survival"], further_sets={"x": OUTCOMES["classes"]})

@@ -89,7 +89,7 @@ class BiomarkerSection(Section["BiomarkerResult"]):
             self.p_value_method,
             bool(self.outcome["adjust"])
             and f"Its {measure_name(self.outcome)} is that of the score "
-            f"less its linear fit on the covariates.",
+            f"less its piecewise linear fit on the covariates.",
             facts["strata"]
             and f"All figures but the counts compare samples within strata of {facts['strata']}.",
             len(others) > 0
