@@ -52,12 +52,12 @@ def other_outcomes(runs):
 def cytoband_sets(runs):
     """Fifty random sets of 15 to 200 genes, of which 15 lie in one cytoband."""
     header("Sets that hold 15 genes of one cytoband", "Runs with a finding")
-    for task, count in (("COAD stage", runs), ("BRCA ER", runs // 2)):
+    for task in ("COAD stage", "BRCA ER"):
         cohort, outcome = load_task(task)
         data = measured(cohort.select(layers=["copy_number"]), outcome)
         bands = data.genes.groupby(cytobands(data.genes))
         bands, found = [genes for band, genes in bands.items() if band and len(genes) >= 15], 0
-        for run in range(count):
+        for run in range(runs):
             rng = np.random.default_rng(run)
             sets = {
                 f"set {number}": [
@@ -67,7 +67,7 @@ def cytoband_sets(runs):
                 for number in range(50)
             }
             found += has_finding(data, sets, run)
-        row(f"{task}, copy number", f"{found} of {count}")
+        row(f"{task}, copy number", f"{found} of {runs}")
 
 
 def known_biology(_):

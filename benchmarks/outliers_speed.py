@@ -1,6 +1,6 @@
 """The speed of outlier analysis: beside the R package OGSA, beside lifelines, and for each outcome.
 
-lifelines needs an older pandas, so install it in another environment and set LIFELINES_PYTHON to its Python.
+lifelines needs an older pandas, so set PATHLIER_PEER_PYTHON to a Python that has it.
 """
 
 import os
@@ -63,7 +63,7 @@ def ogsa_seconds(simulation):
 
 def lifelines_seconds(cohort, gene_sets):
     """The time to fit each pathway's mean beside age and ER status. None where lifelines is not installed."""
-    python = os.environ.get("LIFELINES_PYTHON", sys.executable)
+    python = os.environ.get("PATHLIER_PEER_PYTHON", sys.executable)
     if subprocess.run([python, "-c", "import lifelines"], capture_output=True).returncode:
         return None
     samples, values = build_design(cohort, SURVIVAL).samples, cohort.layers["expression"].to_frame()

@@ -105,7 +105,7 @@ def _leader(genes: Ints, parts: Floats, leaders: list[tuple[str, Bools]]) -> str
     signal = np.maximum(parts, 0) ** 2
     for name, has_gene in leaders:
         is_shared = has_gene[genes]
-        smaller = min(len(genes), np.count_nonzero(has_gene))
+        smaller = min(len(genes), int(np.count_nonzero(has_gene)))
         if 2 * is_shared.sum() >= smaller or 2 * signal[is_shared].sum() > signal.sum():
             return name
     return ""

@@ -28,7 +28,7 @@ def random_sets_passing(profiles: Profiles, verdicts: Verdicts, found: Ints, see
     """
     rng, pool = stream(seed, "genome-wide"), np.setdiff1d(profiles.background, found)
     pool = pool if len(pool) >= _RANDOM_SIZE else profiles.background
-    size = min(_RANDOM_SIZE, profiles.pathways.sizes.max())
+    size = min(_RANDOM_SIZE, int(profiles.pathways.sizes.max()))
     names = np.column_stack([rng.choice(pool, size, replace=False) for _ in range(_RANDOM_SETS)])
     memberships = [sets_of([np.arange(size)], size)] * len(profiles.layers)
     z = [genes.statistics(genes.standing(memberships, names))[1] for genes in verdicts.random_genes]
