@@ -10,6 +10,9 @@ from pathlier.compiled import kernel
 from pathlier.data import ComparablePairs
 from pathlier.data.arrays import Bools, Floats, Ints
 
+# With fewer degrees of freedom, intervals near 1 get much wider and cover no better.
+_LEAST_FREEDOM = 5
+
 
 class Concordance(NamedTuple):
     """An entry for each row of scores. `value` and `error` are NaN where no pair can be compared.
@@ -28,7 +31,9 @@ class Concordance(NamedTuple):
         value = np.clip(self.value, margin, 1 - margin)
         # Near 0 and 1 the jackknife sees almost no variation, though one more sample could add some.
         least = 1 / np.sqrt(self.n_pairs * value * (1 - value) + 1e-300)
-        reach = stdtrit(self.freedom, 0.975) * np.fmax(self.error / (value * (1 - value)), least)
+        reach = stdtrit(np.maximum(self.freedom, _LEAST_FREEDOM), 0.975) * np.fmax(
+            self.error / (value * (1 - value)), least
+        )
         log_odds = np.log(value / (1 - value))
         low, high = (expit(log_odds + side * reach) for side in (-1, 1))
         return np.minimum(low, self.value), np.maximum(high, self.value)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pathlier.compiled import kernel
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.prepare.collapse import row_moments
 
@@ -15,7 +16,6 @@ _MIN_ANCHORS = 20
 _RELIABLE_READS = 10
 _MIN_TIES = 2
 _BIWEIGHT_MADS = 6
-_BLOCK_SAMPLES = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,29 +57,51 @@ class DepthCorrection:
 
     def apply(self, values: Floats) -> Floats:
         """A corrected copy of the same genes x any samples. A sample with too few anchors is not shifted."""
-        corrected = np.empty(values.shape, values.dtype)
-        # With the genes in order of their means, interpolation seldom has to search.
-        order = np.argsort(self.means)
-        places, means = np.argsort(order), self.means.astype(values.dtype)
         anchors = [np.flatnonzero(self.bins == number) for number in range(self.bins.max() + 1)]
+        means = self.means.astype(values.dtype)
+        shifts = np.array(
+            [_biweight_means((values[genes] - means[genes, None]).T.copy()) for genes in anchors]
+        )
         levels = np.array([self.means[genes].mean() for genes in anchors])
-        for start in range(0, values.shape[1], _BLOCK_SAMPLES):
-            columns = slice(start, start + _BLOCK_SAMPLES)
-            samples = values[order, columns].T.copy()
-            deviations = (samples.take(places[genes], axis=1) - means[genes] for genes in anchors)
-            shifts = np.column_stack(list(map(_biweight_means, deviations)))
-            corrected[order, columns] = self._shifted(samples, levels, shifts, ~self.is_constant[order]).T
+        knots, shifts = (
+            each.astype(values.dtype) for each in _without_gaps(levels[:, None] + shifts, shifts)
+        )
+        corrected = np.array(values, order="C")
+        _subtract_shifts(corrected, knots, shifts, self.is_constant, self.floor.astype(values.dtype))
         return corrected
 
-    def _shifted(self, samples: Floats, levels: Floats, shifts: Floats, varies: Bools) -> Floats:
-        no_reads, reliable = self.floor.astype(samples.dtype)
-        for sample, shift in zip(samples, shifts, strict=True):
-            if (is_known := ~np.isnan(shift)).any():
-                at = np.maximum.accumulate((levels + shift)[is_known])
-                moves = np.interp(sample, at, shift[is_known]).astype(sample.dtype)
-                sample -= moves * ((sample > no_reads) & varies)
-        np.maximum(samples, reliable, out=samples)
-        return samples
+
+def _without_gaps(knots: Floats, shifts: Floats) -> tuple[Floats, Floats]:
+    """Bins x samples, with knots that never fall. A bin without a shift repeats a neighbour that has one."""
+    is_known = ~np.isnan(shifts)
+    own = np.where(is_known, np.arange(len(shifts))[:, None], is_known.argmax(axis=0))
+    knots, shifts = (np.take_along_axis(each, np.maximum.accumulate(own), axis=0) for each in (knots, shifts))
+    return np.maximum.accumulate(np.nan_to_num(knots)), np.nan_to_num(shifts)
+
+
+@kernel
+def _subtract_shifts(
+    values: Floats, knots: Floats, shifts: Floats, is_constant: Bools, floor: Floats
+) -> None:
+    """Each sample's shift is linear between its knots. As a sum of ramps, it needs no search."""
+    no_reads, reliable = floor
+    widths, rises = knots[1:] - knots[:-1], shifts[1:] - shifts[:-1]
+    slopes, moves, zero = rises / widths, np.empty_like(shifts[0]), np.zeros_like(floor)[0]
+    for ramp, sample in np.argwhere(widths == 0):
+        slopes[ramp, sample] = 0
+    for gene in range(len(values)):
+        row = values[gene]
+        for sample in range(len(row)):
+            moves[sample] = shifts[0, sample]
+        for ramp in range(len(widths)):
+            for sample in range(len(row)):
+                past = row[sample] - knots[ramp, sample]
+                part, whole = max(past, zero) * slopes[ramp, sample], rises[ramp, sample]
+                moves[sample] += whole if past >= widths[ramp, sample] else part
+        for sample in range(len(row)):
+            value = row[sample]
+            value -= moves[sample] if value > no_reads and not is_constant[gene] else zero
+            row[sample] = reliable if value < reliable else value
 
 
 def _bins(genes: Ints, means: Floats) -> list[Ints]:

@@ -60,6 +60,7 @@ def _warnings(calls: pd.DataFrame) -> Iterator[str]:
     if count := int(calls["in_training"].sum()):
         yield f"Not new: {count:,} of the {len(calls):,} samples are from training patients."
     if len(reasons := calls.loc[calls["call"] == NO_CALL, "reason"]):
-        yield f"No call for {len(reasons):,} of the {len(calls):,} samples, mostly because {reasons.mode()[0]}."
+        count, usual = len(reasons), reasons.mode()[0]
+        yield f"No call for {count:,} of the {len(calls):,} samples, mostly because {usual}."
     if (calls["call"] == NO_CALL).all() and calls["abstained"].all():
         yield "If their platform lacks the test's features, train again with --platform."
