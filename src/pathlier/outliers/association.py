@@ -126,10 +126,8 @@ def _centred_specimens(scores: Floats, order: Ints, specimen_edges: Ints, block_
         values, means = scores[row], centred[row]
         for specimen in range(len(means)):
             means[specimen] = values[firsts[specimen]]
-        for specimen in repeated:
-            means[specimen] = np.nanmean(
-                values[order[specimen_edges[specimen] : specimen_edges[specimen + 1]]]
-            )
+        for each in repeated:
+            means[each] = np.nanmean(values[order[specimen_edges[each] : specimen_edges[each + 1]]])
         for block in range(len(block_edges) - 1):
             _centre(means[block_edges[block] : block_edges[block + 1]])
     return centred

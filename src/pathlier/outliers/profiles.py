@@ -121,7 +121,9 @@ def _burden_weights(design: Design, layers: list[LayerProfiles], loads: Floats) 
     average = np.zeros(loads.shape[:2])
     for layer in layers:
         usual = layer.genes.layer.scale.tails @ layer.genes.spread.usual.sum(axis=1)
-        average += np.outer(usual / max(layer.is_measured.sum(), 1), layer.membership @ layer.is_measured)
+        average += np.outer(
+            usual / max(int(layer.is_measured.sum()), 1), layer.membership @ layer.is_measured
+        )
     # A quantile, since outliers in the same few samples are just the smaller group of a shared shift.
     enrichment = (np.quantile(loads, 0.6, axis=2) + 0.5) / (average + 0.5)
     smallness = max(1 - math.log2(distinct_permutations(design)) / 40, 0)
