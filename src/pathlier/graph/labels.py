@@ -9,7 +9,7 @@ import numpy as np
 from pathlier.data import ComparablePairs, Design
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.data.outcomes.base import Target
-from pathlier.data.outcomes.regression import linear_fit
+from pathlier.data.outcomes.regression import linear_fit, with_bends
 from pathlier.graph.options import GraphOptions
 from pathlier.inference.concordance import pair_wins
 from pathlier.inference.splits import Split
@@ -141,7 +141,7 @@ class SplitLabels:
 
 def residuals(design: Design, targets: Sequence[Target], gaps: Floats, rows: Ints) -> Floats:
     """Targets x `rows`: the outcome less what covariates, strata and gaps explain, from those rows alone."""
-    covariates, strata = design.covariates[rows], design.strata[rows]
+    covariates, strata = with_bends(design.covariates[rows]), design.strata[rows]
     values = np.array([target.take(rows).residuals(covariates, strata) for target in targets])
     if gaps.size:
         values = linear_fit(values.T, np.hstack([covariates, gaps[rows]]), strata)[1].T

@@ -8,6 +8,7 @@ import pandas as pd
 from pathlier.data import Note
 from pathlier.data.arrays import Array, Floats
 from pathlier.data.gene_sets import MIN_SET_SIZE
+from pathlier.data.outcomes.regression import with_bends
 from pathlier.graph.inputs import GraphInputs
 from pathlier.graph.labels import residuals
 from pathlier.graph.result import GraphFacts, RandomGenes
@@ -81,7 +82,7 @@ def _layer_notes(inputs: GraphInputs) -> Iterator[Note]:
         )
         yield Note("samples_lack_layer", "info", text, count=partial)
     targets, everyone = design.response.targets, np.arange(len(design))
-    whole = np.array([each.residuals(design.covariates, 0 * design.strata) for each in targets])
+    whole = np.array([each.residuals(with_bends(design.covariates), 0 * design.strata) for each in targets])
     explained = float(1 - residuals(design, targets, inputs.gaps, everyone).var() / whole.var())
     if explained > _CONFOUNDED_SHARE:
         effect = (

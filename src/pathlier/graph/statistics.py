@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import logit
 
 from pathlier.data.arrays import Floats, Ints
+from pathlier.data.outcomes.regression import with_bends
 from pathlier.graph.inputs import GraphInputs
 from pathlier.graph.labels import SplitLabels, Tally, mean_over_splits, recentring, residuals
 from pathlier.graph.propagation import PathwayGraphs
@@ -60,7 +61,7 @@ class NeighbourStatistic:
     def __init__(self, inputs: GraphInputs, seed: int) -> None:
         design, everyone = inputs.design, np.arange(len(inputs.design), dtype=np.int32)
         gaps = inputs.gaps if inputs.options.is_adjusted else inputs.gaps[:, :0]
-        nuisance = replace(design, covariates=np.hstack([design.covariates, gaps]))
+        nuisance = replace(design, covariates=np.hstack([with_bends(design.covariates), gaps]))
         self._patients, self._pairs = design.patients, inputs.labels.pairs
         self._orders = np.vstack([everyone, permute(nuisance, inputs.options.permutations, seed)])
         # Samples x targets x labellings. Permuted residuals would follow the covariates by chance.

@@ -16,11 +16,11 @@ from pathlier.compiled import kernel, summing_kernel
 from pathlier.data import Design
 from pathlier.data.arrays import Floats, Ints
 from pathlier.data.outcomes.base import crossed
+from pathlier.data.outcomes.regression import with_bends
 from pathlier.inference.adjustment import LEVEL
 from pathlier.inference.permutations import distinct_permutations, permute
 
 _DRAWS = 40
-_MOST_BENDS, _VALUES_PER_BEND = 3, 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,19 +76,8 @@ class Association:
 
 
 def outcome_residuals(design: Design) -> Floats:
-    """Targets x samples: the outcome less its fit on the covariates, where a numeric one may bend.
-
-    A middle class is rare at both ends of a covariate. A straight fit would leave that curve in the
-    residuals, and genes that curve with the covariate would seem to mark the class.
-    """
-    bends = []
-    for column in design.covariates.T:
-        count = min(len(np.unique(column)) // _VALUES_PER_BEND, _MOST_BENDS)
-        knots = np.quantile(column, np.linspace(0, 1, count + 2)[1:-1])
-        bends += [np.maximum(column - knot, 0) for knot in knots]
-    if not bends:
-        return design.residuals
-    covariates = np.column_stack([design.covariates, *bends])
+    """Targets x samples: the outcome less its fit on the covariates, where a numeric one may bend."""
+    covariates = with_bends(design.covariates)
     return np.array([target.residuals(covariates, design.strata) for target in design.response.targets])
 
 

@@ -6,6 +6,21 @@ from pathlier.data.arrays import Bools, Floats, Ints
 
 # Keeps a coefficient finite where a covariate's rare category has only one class, or no event.
 RIDGE = 1e-6
+_MOST_BENDS, _VALUES_PER_BEND = 3, 25
+
+
+def with_bends(covariates: Floats) -> Floats:
+    """The covariates, and columns that let a fit bend at the quantiles of each numeric one.
+
+    A middle class is rare at both ends of a covariate. A straight fit would leave that curve in the
+    residuals, and genes that curve with the covariate would seem to mark the class.
+    """
+    bends = []
+    for column in covariates.T:
+        count = min(len(np.unique(column)) // _VALUES_PER_BEND, _MOST_BENDS)
+        knots = np.quantile(column, np.linspace(0, 1, count + 2)[1:-1])
+        bends += [np.maximum(column - knot, 0) for knot in knots]
+    return np.column_stack([covariates, *bends])
 
 
 def centred(values: Floats, strata: Ints, weights: Floats | None = None) -> Floats:
