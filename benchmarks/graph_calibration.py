@@ -209,7 +209,7 @@ def main():
         rows = (null_row(*each) for each in null_studies(runs))
         print_table(f"Half of Hallmark, {runs} null runs", header, rows)
     if "power" in arguments.parts:
-        rows = (power_row(task, length, few) for task, length in (("Colon MSI", 3.5), ("SCAN-B ER", 3)))
+        rows = (power_row("Colon MSI", length, few) for length in (2.5, 3.5))
         header = ["Cohort", "Length in SD", "First row", "p_adjusted <= 0.05", "A finding"]
         print_table(f"A shift planted in one Hallmark set, {few} runs", header, rows)
     if "gain" in arguments.parts:
