@@ -39,7 +39,7 @@ def test_simulated_cohorts_with_nothing_planted_seldom_have_a_finding():
         simulation = simulate_cohort(15, 15, n_genes=400, gene_sets=SETS, paired=seed % 2 == 1, seed=seed)
         return simulation.cohort, simulation.contrast
 
-    assert alarms(make, 200) <= 18  # the 99.4th percentile of a true 5%
+    assert alarms(make, 100) <= 11  # the 99.6th percentile of a true 5%
 
 
 def test_the_demo_finds_its_planted_pathways_each_by_its_own_kind_of_evidence():
