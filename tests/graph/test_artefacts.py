@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from pathlier import graph_analysis
+from pathlier import Contrast, graph_analysis
 from pathlier.io.cytobands import cytoband_codes
 from pathlier.io.gene_sets import read_gene_sets
 from tests.graph.cohorts import CONTRAST, alternating, cohort_of, gene_sets, noise
@@ -63,3 +65,15 @@ def test_a_cluster_of_neighbouring_genes_is_one_event_in_copy_number():
     )
     assert by_gene["significant"]
     assert not by_locus["significant"]
+
+
+def test_genes_that_curve_with_a_covariate_do_not_mark_its_middle_group():
+    rng, frame = np.random.default_rng(0), noise(200, layers="a")["a"]
+    level = rng.normal(size=200)
+    cohort = cohort_of({"a": frame + np.abs(level)}, np.abs(level + rng.normal(0, 0.5, 200)) < 0.7)
+    cohort = replace(cohort, samples=cohort.samples.assign(level=level))
+    plain, adjusted = (
+        graph_analysis(cohort, outcome, gene_sets(), random_sets=0, **QUICK).pathways["p_adjusted"].min()
+        for outcome in (CONTRAST, Contrast("group", "case", "control", adjust="level"))
+    )
+    assert plain < 0.05 < adjusted

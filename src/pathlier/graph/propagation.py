@@ -131,7 +131,7 @@ class PathwayGraphs:
     def _needs_inverse(self, labels: SplitLabels) -> bool:
         """Among many neighbours, too little of a patient's label comes back to her to move a threshold."""
         is_sparse = self._options.neighbours * len(labels.patients) < _MANY_NEIGHBOURS
-        return is_sparse or self._options.is_tuned or np.bincount(labels.patients).max() > 1
+        return is_sparse or self._options.is_tuned or int(np.bincount(labels.patients).max()) > 1
 
 
 def candidate_settings(layers: tuple[int, ...], options: GraphOptions) -> list[Setting]:
