@@ -9,7 +9,7 @@ import numpy as np
 from pathlier.data import Design
 from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.data.outcomes.base import Target, crossed
-from pathlier.data.outcomes.regression import linear_fit
+from pathlier.data.outcomes.regression import linear_fit, with_bends
 from pathlier.data.outcomes.two_groups import TwoGroups
 from pathlier.inference.concordance import Concordance, concordance
 from pathlier.inference.intervals import auc_error, effective_size
@@ -20,7 +20,6 @@ then correlated, which multiplies the variance of a figure by between 1 and 2.""
 
 _SMALL_STRATUM = 0.1  # of the samples
 _MIN_UNITS = 5
-_VALUES_PER_BEND, _MOST_BENDS = 25, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +51,7 @@ class Comparisons:
             return scores
         adjusted = np.full(scores.shape, np.nan)
         fitted = linear_fit(
-            scores.T[is_known], _with_bends(self.design.covariates[is_known]), self.cells[is_known]
+            scores.T[is_known], with_bends(self.design.covariates[is_known]), self.cells[is_known]
         )
         adjusted[:, is_known] = fitted[1].T.round(12)
         return adjusted
@@ -115,19 +114,6 @@ class Comparisons:
             for rows in [*parts, controls | (cases & ~np.isin(patients, paired))]:
                 if count := int((rows & cases).sum() * (rows & controls).sum()):
                     yield count, rows
-
-
-def _with_bends(covariates: Floats) -> Floats:
-    """More columns, that let a fit bend in each numeric covariate.
-
-    Votes level off at both ends of a covariate, and a straight fit would credit the test with that curve.
-    """
-    columns = [covariates]
-    for own in covariates.T:
-        n_bends = min(len(np.unique(own)) // _VALUES_PER_BEND, _MOST_BENDS)
-        knots = np.quantile(own, np.arange(1, n_bends + 1) / (n_bends + 1))
-        columns.append((own[:, None] - knots).clip(min=0))
-    return np.hstack(columns)
 
 
 def is_stratified(strata: Ints) -> bool:

@@ -13,7 +13,8 @@ def with_bends(covariates: Floats) -> Floats:
     """The covariates, and columns that let a fit bend at the quantiles of each numeric one.
 
     A middle class is rare at both ends of a covariate. A straight fit would leave that curve in the
-    residuals, and genes that curve with the covariate would seem to mark the class.
+    residuals, and genes that curve with the covariate would seem to mark the class. So would
+    a gene-pair test, whose votes level off at both ends.
     """
     bends = []
     for column in covariates.T:
