@@ -4,6 +4,7 @@ import argparse
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 from benchmarks.cohorts import kegg_biocarta
 from benchmarks.graph_peers import peer_aucs
@@ -17,7 +18,6 @@ from benchmarks.graph_tasks import (
     standardised,
 )
 from pathlier import graph_analysis
-from pathlier.inference.metrics import auc
 
 UNTESTED = {"permutations": 0, "random_sets": 0, "jobs": 1}
 METHODS = {
@@ -51,7 +51,7 @@ def one_pathway(task, seed):
     everything = pd.concat([standardised(layer, design) for layer in cohort.layers.values()], axis=1)
     matrices = [everything.loc[:, everything.columns.isin(genes)].to_numpy() for genes in sets.values()]
     ridge = [
-        auc(tuned_ridge(values, design.is_case, train, test), design.is_case[test])
+        roc_auc_score(design.is_case[test], tuned_ridge(values, design.is_case, train, test))
         for values in matrices
         for train, test in splits
     ]

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 
 from pathlier.inference.intervals import auc_interval, effective_size, fisher_test, proportion
-from pathlier.inference.metrics import auc
 
 
 @given(st.tuples(*[st.integers(0, 25)] * 4).filter(any))
@@ -24,7 +24,8 @@ def test_proportion_equals_scipy(hits):
 
 def test_auc_interval_covers():
     rng, is_case, truth = np.random.default_rng(0), np.arange(40) < 15, stats.norm.cdf(1.5 / np.sqrt(2))
-    found = [auc_interval(auc(rng.normal(size=40) + 1.5 * is_case, is_case), 15, 25) for _ in range(500)]
+    areas = [roc_auc_score(is_case, rng.normal(size=40) + 1.5 * is_case) for _ in range(500)]
+    found = [auc_interval(area, 15, 25) for area in areas]
     assert 0.93 < np.mean([each.low <= truth <= each.high for each in found]) < 0.99
     assert auc_interval(1.0, 5, 5).low < 0.8
 

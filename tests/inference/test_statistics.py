@@ -5,8 +5,8 @@ from scipy.stats import false_discovery_control
 from sklearn import metrics
 
 from pathlier.inference.adjustment import bonferroni, false_discovery_rate, null_p
-from pathlier.inference.metrics import auc, balanced_accuracy, roc_curve
 from pathlier.inference.random_sets import compositions, gene_classes
+from pathlier.inference.roc import roc_curve
 
 
 def test_adjustments_match_scipy_and_skip_untested_rows():
@@ -22,13 +22,10 @@ def test_a_permutation_p_counts_rounded_ties_and_is_never_zero():
     assert null_p(np.array([9.0, 0.3000001, 0.0]), null).tolist() == [1 / 4, 2 / 4, 1]
 
 
-def test_metrics_match_scikit_learn_under_ties():
+def test_roc_curves_match_scikit_learn_under_ties():
     rng = np.random.default_rng(1)
     is_case = rng.random(80) < 0.3
     scores = rng.integers(0, 6, 80) + is_case * 1.0
-    assert auc(scores, is_case) == pytest.approx(metrics.roc_auc_score(is_case, scores))
-    expected = metrics.balanced_accuracy_score(is_case, scores > 3)
-    assert balanced_accuracy(scores > 3, is_case) == pytest.approx(expected)
     assert np.allclose(
         roc_curve(scores, is_case), metrics.roc_curve(is_case, scores, drop_intermediate=False)[:2]
     )

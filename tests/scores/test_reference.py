@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from pathlier.data import Layer
 from pathlier.scores.reference import LayerReference
-from pathlier.scores.sets import score_sets
+from pathlier.scores.sets import burden, mean_shift, outlier_load
 from tests.outliers.cohorts import genes, noise
 
 MEMBERSHIP = csr_array(np.eye(20, dtype=np.float32).repeat(20, axis=1))
@@ -18,7 +18,12 @@ def fitted(values, name="expression", **options):
 
 
 def scored(reference, values):
-    return score_sets([(reference, reference.scale.apply(values), MEMBERSHIP)])
+    """The shift and the burden."""
+    values, spread = reference.scale.apply(values), reference.cohort
+    load = outlier_load(
+        spread.hits(values), spread.usual, reference.scale.tails, np.isnan(values), MEMBERSHIP
+    )
+    return mean_shift(spread.standardised(values), MEMBERSHIP), burden(*load)
 
 
 def test_a_sample_scores_the_same_alone_in_a_batch_and_from_a_stored_reference():
@@ -36,18 +41,17 @@ def test_the_shift_is_the_mean_capped_z_score_of_the_measured_genes():
     values = noise(0)[0]
     values[:3, 0] = values[20:40, 1] = np.nan
     z = ((values.T - np.nanmean(values, axis=1)) / np.nanstd(values, axis=1)).T.clip(-2.5, 2.5)
-    scores = scored(fitted(values, "methylation"), values)
-    np.testing.assert_allclose(scores.shift[0, 0], np.nanmean(z[:20], axis=0), atol=1e-5)
-    np.testing.assert_array_equal(scores.overall, -scores.shift[0])
-    assert np.isnan(scores.burden[:, 1, 1]).all()
+    shift = scored(fitted(values, "methylation"), values)[0]
+    np.testing.assert_allclose(shift[0], np.nanmean(z[:20], axis=0), atol=1e-5)
+    assert np.isnan(shift[1, 1])
 
 
 def test_one_hit_gives_a_sample_the_highest_burden_in_its_direction():
     values = noise(0)[0]
     values[3, 7] += 4
     values[25, 9] -= 4
-    burden = scored(fitted(values), values).burden
-    assert (burden[0, 0].argmax(), burden[1, 1].argmax()) == (7, 9)
+    activation, silencing = scored(fitted(values), values)[1]
+    assert (activation[0].argmax(), silencing[1].argmax()) == (7, 9)
 
 
 def test_held_out_samples_get_as_many_calls_as_reference_samples():

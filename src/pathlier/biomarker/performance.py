@@ -13,7 +13,7 @@ from pathlier.data.arrays import Bools, Floats, Ints
 from pathlier.errors import listing
 from pathlier.inference import intervals
 from pathlier.inference.intervals import Estimate
-from pathlier.inference.metrics import mean_roc, roc_curve
+from pathlier.inference.roc import mean_roc, roc_curve
 
 _UNKNOWN = Estimate(math.nan)
 _ROC_POINTS = 501

@@ -13,7 +13,7 @@ from pathlier.graph.performance import PathwayFits, fit_pathway
 from pathlier.graph.permuted import BINS, histogram
 from pathlier.graph.propagation import PathwayGraphs, Propagation
 from pathlier.graph.statistics import Statistic
-from pathlier.inference.metrics import mean_roc, roc_curve
+from pathlier.inference.roc import mean_roc, roc_curve
 
 STRONGEST_EDGES = 200
 _FALSE_POSITIVE_RATES = np.linspace(0, 1, 101)

@@ -4,44 +4,16 @@
 the set, whichever genes they fall in.
 """
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pathlier.data.arrays import Bools, Floats
-from pathlier.scores.reference import LayerReference
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _SATURATION = 1.5
-
-
-class SetScores(NamedTuple):
-    """NaN where a sample has none of a set's genes.
-
-    Attributes:
-        shift: Layers x sets x samples: the mean capped z-score, in the layer's own sign.
-        overall: Sets x samples: the mean of the layers' shifts, with activation positive.
-        burden: (Activation, silencing) x sets x samples, from 0 to 1.
-    """
-
-    shift: Floats
-    overall: Floats
-    burden: Floats
-
-
-def score_sets(layers: Iterable[tuple[LayerReference, Floats, csr_array]]) -> SetScores:
-    """Each layer gives its reference, its prepared values for the same samples, and sets x its genes."""
-    shifts, signs, loads = [], [], np.zeros(())
-    for reference, values, membership in layers:
-        spread, tails, is_missing = reference.cohort, reference.scale.tails, np.isnan(values)
-        shifts.append(mean_shift(spread.standardised(values), membership))
-        signs.append(reference.scale.sign)
-        loads = loads + outlier_load(spread.hits(values), spread.usual, tails, is_missing, membership)
-    overall = mean_over_layers(np.array(shifts), np.array(signs))
-    return SetScores(np.array(shifts), overall, np.where(np.isnan(overall), np.nan, burden(*loads)))
 
 
 def mean_shift(z: Floats, membership: csr_array) -> Floats:

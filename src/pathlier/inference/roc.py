@@ -1,24 +1,10 @@
-"""How well scores and calls separate two classes."""
+"""ROC curves."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from pathlier.data.arrays import Bools, Floats, Ints
-
-
-def auc(scores: Floats | Ints, is_case: Bools) -> float:
-    """The chance that a case outscores a control, a tie counting half. NaN without both classes."""
-    cases, controls = scores[is_case], np.sort(scores[~is_case])
-    if not len(cases) or not len(controls):
-        return float("nan")
-    beaten = np.searchsorted(controls, cases, "left") + np.searchsorted(controls, cases, "right")
-    return float(beaten.sum() / (2 * len(cases) * len(controls)))
-
-
-def balanced_accuracy(called_case: Bools, is_case: Bools) -> float:
-    """The mean of sensitivity and specificity."""
-    return auc(called_case.astype(np.int8), is_case)
+from pathlier.data.arrays import Bools, Floats
 
 
 def roc_curve(scores: Floats, is_case: Bools) -> tuple[Floats, Floats]:
