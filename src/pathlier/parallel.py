@@ -1,4 +1,4 @@
-"""Running chunks of work on threads or on a Dask cluster, with the same result either way."""
+"""Running chunks of work on threads, in processes or on a Dask cluster, with the same result each way."""
 
 import os
 from collections import deque
@@ -11,6 +11,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from pathlier.errors import InputError, PathlierError
+from pathlier.forking import Forked, can_fork
 from pathlier.progress import listening, report_progress
 
 if TYPE_CHECKING:
@@ -49,21 +50,26 @@ def iter_chunks[Shared, Chunk, Output](
     *,
     jobs: Jobs,
     label: str | None = None,
+    holds_gil: bool = False,
 ) -> Iterator[Output]:
     """Yield `work(shared, chunk)` for each chunk in order, holding only a few outputs at a time.
 
     `work` is a module-level function that releases the GIL and leaves `shared` as it found it. `shared`
     goes to each Dask worker once. A chunk should take about a second at most, since Ctrl-C waits for it.
-    Inside a chunk, BLAS has one thread and further chunks run in line.
+    Inside a chunk, BLAS has one thread and further chunks run in line. Work that `holds_gil` much of the time
+    runs in processes, where those are allowed.
     """
     if _inside_chunk.get():
         yield from (work(shared, chunk) for chunk in chunks)
         return
     report_progress(label, 0, len(chunks))
+    width = min(thread_count(jobs), len(chunks))
     if _is_cluster(jobs):
         outputs = _on_cluster(work, shared, chunks, jobs)
+    elif holds_gil and width > 1 and can_fork():
+        outputs = _on_processes(work, shared, chunks, width)
     else:
-        outputs = _on_threads(work, shared, chunks, min(thread_count(jobs), len(chunks)))
+        outputs = _on_threads(work, shared, chunks, width)
     with single_threaded_blas(), closing(outputs):
         for done, output in enumerate(outputs, start=1):
             report_progress(label, done, len(chunks))
@@ -84,9 +90,10 @@ def run_chunks[Shared, Chunk, Output](
     *,
     jobs: Jobs,
     label: str | None = None,
+    holds_gil: bool = False,
 ) -> list[Output]:
     """All the outputs of `iter_chunks`."""
-    return list(iter_chunks(work, shared, chunks, jobs=jobs, label=label))
+    return list(iter_chunks(work, shared, chunks, jobs=jobs, label=label, holds_gil=holds_gil))
 
 
 @contextmanager
@@ -171,6 +178,13 @@ def _on_threads[Shared, Chunk, Output](
         yield from _in_order(lambda chunk: pool.submit(_run_chunk, work, shared, chunk), chunks, threads)
     finally:
         pool.shutdown(wait=False)
+
+
+def _on_processes[Shared, Chunk, Output](
+    work: Callable[[Shared, Chunk], Output], shared: Shared, chunks: Sequence[Chunk], processes: int
+) -> Generator[Output]:
+    with Forked([partial(_run_chunk, work, shared, chunk) for chunk in chunks], processes) as tasks:
+        yield from map(tasks.result, range(len(chunks)))
 
 
 class _Sealed:

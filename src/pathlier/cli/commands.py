@@ -30,11 +30,13 @@ def _settings(flags: Flags) -> StudySettings:
 
 
 def run(analyses: list[str], flags: Flags, command_line: str) -> int:
+    from pathlier.forking import forking
     from pathlier.study.batch import run_to_folder
     from pathlier.study.folder import REPORT
 
-    with reporting():
-        study, folder = run_to_folder(_settings(flags), analyses, command_line)
+    settings = _settings(flags)
+    with reporting(), forking(allowed=settings.scheduler is None):  # Dask's client has threads of its own
+        study, folder = run_to_folder(settings, analyses, command_line)
     print(*study.headlines(), f"Report: {folder / REPORT}", sep="\n")
     for message in study.failures.values():
         print(f"pathlier: {message}", file=sys.stderr)
@@ -110,8 +112,9 @@ def fetch(flags: Flags, _: str) -> None:
 
 
 def report(flags: Flags, _: str) -> None:
+    from pathlier.forking import forking
     from pathlier.study.redrawing import draw_pathways, redraw_report
 
-    with reporting():
+    with reporting(), forking():
         paths = draw_pathways(**flags) if flags.get("pathways") else [redraw_report(**flags)]
     print(*paths, sep="\n")

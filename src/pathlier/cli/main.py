@@ -1,5 +1,6 @@
 """The entry point, and what each kind of failure prints and exits with."""
 
+import atexit
 import gc
 import io
 import os
@@ -20,6 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # pathlier's own threads do the parallel work, and BLAS starts faster without its pool.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # imports and figures make many objects and little garbage
+    atexit.register(gc.freeze)  # nor need they be collected one by one at the exit
     flags = vars(build_parser().parse_args(arguments or ["--help"]))
     try:
         return flags.pop("run")(flags, shlex.join(["pathlier", *arguments])) or 0

@@ -1,16 +1,19 @@
 """Drawing a report's figures, and saving each as SVG and PNG."""
 
+import threading
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from PIL import Image
 
+from pathlier.forking import Forked, can_fork
 from pathlier.parallel import Jobs, thread_count
 from pathlier.progress import report_progress
 
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 DPI = 300
+_MOST_WORKERS = 4
 _LABEL = "Drawing the figures"
 
 
@@ -44,42 +48,49 @@ class Drawn(NamedTuple):
 
 class _Rendered(NamedTuple):
     svg: bytes
-    png: Future[bytes]
+    png: bytes
     pixels: tuple[int, int]
 
 
+type MakePart = Callable[[Any], Any]
+"""Makes a slow part of a page from the report's content."""
+
+
 class Painter:
-    """Makes each figure and slow part of a page once, in a thread of its own so that other work can go on."""
+    """Makes each figure and slow part of a page once, in the background so that other work can go on."""
 
     def __init__(self, jobs: Jobs, *, simulated: bool) -> None:
-        self._is_parallel, self._simulated = thread_count(jobs) > 1, simulated
-        self._started: dict[str, Future[_Rendered]] = {}
-        self._parts: dict[object, Future[Any]] = {}
+        self._workers, self._simulated = min(thread_count(jobs), _MOST_WORKERS), simulated
+        self._waits: dict[str | MakePart, Callable[[], Any]] = {}
+        self._matplotlib = threading.Lock()  # it is not thread-safe, but compressing a picture is
 
     def __enter__(self) -> Self:
         self._exits = ExitStack()
         self._exits.enter_context(warnings.catch_warnings())
         # With no font for a letter the PNG shows a box, but the SVG and so the page keep the text.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        # matplotlib is not thread-safe, but a picture can be compressed while the next one is drawn.
-        self._compressing, self._drawing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        for pool in (self._compressing, self._drawing):
-            self._exits.callback(pool.shutdown, cancel_futures=True)
+        self._threads = ThreadPoolExecutor(min(self._workers, 2))
+        self._exits.callback(self._threads.shutdown, cancel_futures=True)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._exits.close()
 
-    def start(self, plans: Iterable[Planned]) -> None:
-        for plan in plans:
-            if plan.name not in self._started:
-                self._started[plan.name] = self._drawing.submit(self._render, plan)
+    def start(self, plans: Iterable[Planned], parts: Iterable[MakePart] = (), content: object = None) -> None:
+        """Begin those that were not begun before."""
+        tasks: dict[str | MakePart, Callable[[], Any]] = {make: partial(make, content) for make in parts}
+        tasks |= {plan.name: partial(self._render, plan) for plan in plans}
+        tasks = {key: task for key, task in tasks.items() if key not in self._waits}
+        if self._workers > 1 and can_fork():
+            forked = self._exits.enter_context(Forked(list(tasks.values()), self._workers))
+            self._waits |= {key: partial(forked.result, place) for place, key in enumerate(tasks)}
+        else:
+            self._waits |= {key: self._threads.submit(task).result for key, task in tasks.items()}
 
-    def part[Content, Part](self, make: Callable[[Content], Part], content: Content) -> Future[Part]:
-        """What `make` gives for the first content that it was asked about."""
-        if make not in self._parts:
-            self._parts[make] = self._drawing.submit(make, content)
-        return self._parts[make]
+    def part[Part](self, make: Callable[[Any], Part]) -> Part:
+        """What `make` gave for the content that it was first started with."""
+        made: Part = self._waits.pop(make)()
+        return made
 
     def save(self, plans: list[Planned], folder: Path) -> tuple[list[Drawn], list[str]]:
         """The figures that were saved, and a message for each that could not be drawn."""
@@ -90,28 +101,26 @@ class Painter:
         for done, plan in enumerate(plans):
             report_progress(_LABEL, done, len(plans))
             try:
-                svg, png, pixels = self._started.pop(plan.name).result()
+                svg, png, pixels = self._waits.pop(plan.name)()
             except Exception as error:  # one picture must not cost a study its report
                 problems.append(f"The figure {plan.name} could not be drawn: {type(error).__name__}: {error}")
                 warnings.warn(problems[-1], stacklevel=2)
                 continue
             (folder / f"{plan.name}.svg").write_bytes(svg)
-            (folder / f"{plan.name}.png").write_bytes(png.result())
+            (folder / f"{plan.name}.png").write_bytes(png)
             source = "data:image/svg+xml;base64," + b64encode(svg).decode()
             drawn.append(Drawn(plan, len(drawn) + 1, source, *(side * 72 // DPI for side in pixels)))
         report_progress(_LABEL, len(plans), len(plans))
         return drawn, problems
 
     def _render(self, plan: Planned) -> _Rendered:
-        figure, svg, pixels = draw_figure(plan, simulated=self._simulated), BytesIO(), BytesIO()
-        figure.savefig(svg, format="svg", dpi=DPI, metadata={"Date": None})
-        figure.savefig(pixels, format="rgba", dpi=DPI)
+        with self._matplotlib:
+            figure, svg, pixels = draw_figure(plan, simulated=self._simulated), BytesIO(), BytesIO()
+            figure.savefig(svg, format="svg", dpi=DPI, metadata={"Date": None})
+            figure.savefig(pixels, format="rgba", dpi=DPI)
         width = int(figure.get_figwidth() * DPI)
         size = (width, pixels.tell() // (4 * width))
-        png = self._compressing.submit(_png, pixels.getvalue(), size)
-        if not self._is_parallel:
-            png.result()
-        return _Rendered(svg.getvalue(), png, size)
+        return _Rendered(svg.getvalue(), _png(pixels.getvalue(), size), size)
 
 
 def save_figures(

@@ -31,10 +31,9 @@ def start_report(content: ReportContent, painter: Painter) -> None:
     if content.outliers is None or "patients" in content.failures:
         return
     has_graph = content.graph is not None
-    painter.start(each for each in planned_figures(content) if has_graph or each.section != "findings")
-    painter.part(patient_sheets, content)
-    if has_graph and "replication" not in content.failures:
-        painter.part(pathway_data, content)
+    plans = (each for each in planned_figures(content) if has_graph or each.section != "findings")
+    is_table_final = has_graph and "replication" not in content.failures
+    painter.start(plans, [patient_sheets, pathway_data] if is_table_final else [patient_sheets], content)
 
 
 def write_report(
@@ -44,10 +43,10 @@ def write_report(
     folder, simulated = Path(folder), content.run["simulated"]
     folder.mkdir(parents=True, exist_ok=True)
     with nullcontext(painter) if painter else Painter(jobs, simulated=simulated) as painter:
-        figures, problems = painter.save(planned_figures(content), folder / "figures")
-        sheets = painter.part(patient_sheets, content).result()
-        pathways = painter.part(pathway_data, content).result()
-    rows, sections, patients = pathway_rows(content), sections_of(content), patient_data(content, sheets)
+        painter.start(plans := planned_figures(content), [patient_sheets, pathway_data], content)
+        rows, sections = pathway_rows(content), sections_of(content)
+        patients, pathways = patient_data(content, painter.part(patient_sheets)), painter.part(pathway_data)
+        figures, problems = painter.save(plans, folder / "figures")
     terms = {term: meaning for each in sections.values() for term, meaning in each.terms().items()}
     chapters = {
         "findings": "Findings",

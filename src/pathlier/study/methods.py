@@ -37,6 +37,8 @@ class Method:
         goes_with: For any other step, the analysis that it accompanies.
         serves_all: Whether such a step also runs without that analysis.
         is_wanted: Whether the plan asks for such a step.
+        starts_after: For a step that leaves cores idle, the last step whose result it reads. Where processes
+            are allowed and it needs little memory, it then runs beside the steps between.
     """
 
     name: str
@@ -50,6 +52,7 @@ class Method:
     goes_with: str | None = None
     serves_all: bool = False
     is_wanted: Callable[[Plan], bool] = lambda _: True
+    starts_after: str | None = None
 
 
 def _run_biomarker(plan: Plan, earlier: Mapping[str, Any]) -> Result:
@@ -196,6 +199,7 @@ _RECORDS = (
         check=lambda plan: biomarker.analysis.check_options(*plan.inputs, plan.options("biomarker")),
         memory=lambda plan, _: biomarker.analysis.estimate_memory(*plan.inputs, plan.options("biomarker")),
         run=_run_biomarker,
+        starts_after="outliers",
     ),
 )
 

@@ -4,19 +4,25 @@ import logging
 import time
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from pathlier.data import Cohort, GeneSets, GeneSetsLike, Outcome, Preset, Result
 from pathlier.errors import PathlierError
-from pathlier.parallel import Jobs
+from pathlier.forking import Forked, can_fork
+from pathlier.parallel import Jobs, thread_count
+from pathlier.progress import listening
 from pathlier.report.cohort_summary import summarise_cohort
-from pathlier.study.methods import ANALYSES
+from pathlier.study.methods import ANALYSES, Method
 from pathlier.study.plan import Plan
 from pathlier.study.record import run_record, value_inputs
 from pathlier.study.results import Study
 from pathlier.study.settings import ExtraSteps
+
+_LITTLE_MEMORY = 500_000_000
 
 _log = logging.getLogger(__name__)
 
@@ -88,25 +94,44 @@ def execute(
     """
     steps, results, errors = plan.steps(), dict[str, Result](), []
     failures = {name: f"The {name} analysis did not finish." for name in steps}
-    for name, method in steps.items():
-        if method.goes_with in failures:
+    with ExitStack() as exits:
+        started: dict[str, Forked[tuple[Result, float]]] = {}
+        for name, method in steps.items():
+            if method.goes_with in failures:
+                del failures[name]
+                continue
+            try:
+                results[name], seconds = (
+                    started[name].result(0) if name in started else _timed(method, plan, results)
+                )
+            except Exception as error:
+                errors.append(error)
+                kind = "" if isinstance(error, PathlierError) else f"{type(error).__name__}: "
+                failures[name] += f" {kind}{error}"
+                continue
             del failures[name]
-            continue
-        started = time.perf_counter()
-        try:
-            results[name] = method.run(plan, results)
-        except Exception as error:
-            errors.append(error)
-            kind = "" if isinstance(error, PathlierError) else f"{type(error).__name__}: "
-            failures[name] += f" {kind}{error}"
-            continue
-        del failures[name]
-        _log.info("Finished %s in %.1f s", name, time.perf_counter() - started)
-        if keep is not None:
-            keep(results, failures)
+            _log.info("Finished %s in %.1f s", name, seconds)
+            for later in steps.values():
+                if later.starts_after == name and _can_overlap(later, plan):
+                    with listening(None):
+                        started[later.name] = exits.enter_context(
+                            Forked([partial(_timed, later, plan, results)], 1)
+                        )
+            if keep is not None:
+                keep(results, failures)
     if errors and not results.keys() & ANALYSES:
         raise errors[0]
     return results, failures
+
+
+def _timed(method: Method, plan: Plan, earlier: Mapping[str, Result]) -> tuple[Result, float]:
+    started = time.perf_counter()
+    return method.run(plan, earlier), time.perf_counter() - started
+
+
+def _can_overlap(method: Method, plan: Plan) -> bool:
+    threads = thread_count(plan.jobs)
+    return can_fork() and threads > 1 and method.memory(plan, threads) < _LITTLE_MEMORY
 
 
 def assemble(plan: Plan, run: dict[str, Any], results: Mapping[str, Any], failures: dict[str, str]) -> Study:

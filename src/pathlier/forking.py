@@ -1,0 +1,104 @@
+"""Work in copies of this process, for loops that hold the GIL too much to gain from threads.
+
+A copy shares its parent's memory and loaded code, so nothing is sent to it. That is safe only on Linux, and
+only where every thread is known, so the command allows it and the library never does by itself.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from multiprocessing.connection import Connection
+from typing import Any, Self
+
+from pathlier.errors import PathlierError
+
+_is_allowed: ContextVar[bool] = ContextVar("forking_is_allowed", default=False)
+
+
+@contextmanager
+def forking(*, allowed: bool = True) -> Iterator[None]:
+    token = _is_allowed.set(allowed and sys.platform == "linux")
+    try:
+        yield
+    finally:
+        _is_allowed.reset(token)
+
+
+def can_fork() -> bool:
+    return _is_allowed.get()
+
+
+class Forked[Output]:
+    """Starts the tasks at once, dealt out among `processes`. Leaving the `with` block stops them."""
+
+    def __init__(self, tasks: Sequence[Callable[[], Output]], processes: int) -> None:
+        self._count = min(processes, len(tasks))
+        self._workers = [_Worker(tasks[first :: self._count]) for first in range(self._count)]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for worker in self._workers:
+            worker.stop()
+
+    def result(self, task: int) -> Output:
+        """Waits for the task at this position, and returns or raises what it did. Once for each."""
+        place, worker = divmod(task, self._count)
+        output: Output = self._workers[worker].result(place)
+        return output
+
+
+class _Worker:
+    def __init__(self, tasks: Sequence[Callable[[], Any]]) -> None:
+        self._arrived, self._count = dict[int, tuple[Any, Exception | None]](), 0
+        self._receiver, sender = multiprocessing.Pipe(duplex=False)
+        self._process = multiprocessing.get_context("fork").Process(target=self._serve, args=(tasks, sender))
+        # The other threads only draw progress bars, and the copy takes none of their locks.
+        with sender, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            self._process.start()
+
+    def result(self, place: int) -> Any:
+        while self._count <= place:
+            try:
+                self._arrived[self._count] = self._receiver.recv()
+            except EOFError, OSError:
+                raise PathlierError(
+                    "A worker process was stopped, most likely for lack of memory. Use fewer --jobs."
+                ) from None
+            self._count += 1
+        output, error = self._arrived.pop(place)
+        if error is not None:
+            raise error
+        return output
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._receiver.close()
+
+    def _serve(self, tasks: Sequence[Callable[[], Any]], sender: Connection) -> None:
+        def send(outcome: tuple[Any, Exception | None]) -> None:
+            try:
+                sender.send(outcome)
+            except Exception:  # the parent is gone, or must not wait for what cannot be sent
+                os._exit(1)
+
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+        sys.stderr = open(2, "w", buffering=1, closefd=False)  # noqa: SIM115  (the old one may be locked)
+        self._receiver.close()
+        _is_allowed.set(False)
+        # A thread sends, so that work goes on while the parent is busy.
+        with ThreadPoolExecutor(1) as sending:
+            for task in tasks:
+                try:
+                    sending.submit(send, (task(), None))
+                except Exception as error:
+                    sending.submit(send, (None, error))
+        os._exit(0)
