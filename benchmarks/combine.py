@@ -17,7 +17,7 @@ SHOWN = ["pathway", "direction", "evidence", "effect", "heterogeneity", "p_adjus
 
 
 def combined(designs, sets, seed=0):
-    evidence = {name: summarise_evidence(load_cohort(name), each, sets, 1) for name, each in designs.items()}
+    evidence = {name: summarise_evidence(load_cohort(name), each, sets) for name, each in designs.items()}
     return combine_evidence(evidence, seed).pathways
 
 

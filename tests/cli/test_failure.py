@@ -94,7 +94,7 @@ def test_analyses_of_one_study_gather_in_a_folder_and_another_study_is_refused(
     assert pathlier_command("graph", *flags, "--seed=1", "--out", tmp_path).status == 2
     assert pathlier_command("graph", *flags, "--out", tmp_path).status == 0
     assert snapshot(tmp_path / "outliers") == outliers
-    assert (tmp_path / "report.html").read_text() == "cohort outliers patients evidence graph"
+    assert (tmp_path / "report.html").read_text() == "cohort outliers evidence patients graph"
 
 
 def test_a_run_that_finishes_into_the_folder_meanwhile_is_kept(

@@ -73,7 +73,7 @@ def test_having_more_layers_is_no_burden():
     samples = made.samples.index[rng.random(400) < np.where(made.samples["group"] == "case", 0.85, 0.15)]
     protein = Layer("protein", rng.standard_t(2, (len(GENES), len(samples))), GENES, samples)
     made = replace(made, layers={**made.layers, "protein": protein})
-    effects = summarise_evidence(made, build_design(made, GROUPS), GeneSets(SETS), 1).effects
+    effects = summarise_evidence(made, build_design(made, GROUPS), GeneSets(SETS)).effects
     burdens = effects.query("statistic != 'shift'")
     assert abs((burdens["effect"] / burdens["standard_error"]).mean()) < 0.5
 

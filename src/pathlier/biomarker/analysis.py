@@ -70,6 +70,10 @@ def biomarker_analysis(
     chooser = Chooser(cohort, trainer, chosen, collection, rank_pathways)
     if ranking is not None and sets.training.design is design:
         chooser.rankings[tuple(design.samples.tolist())] = ranking
+    if not (chosen.whole_genome or chosen.pathways):
+        # Pathways are ranked first, so that this work and the search never need their memory at once.
+        for own in (sets.training.design, *(sets.training.design.take(train) for train, _ in sets.splits)):
+            chooser.ranking(own)
     tests = cross_validate(cohort, sets.training.design, sets.splits, chooser.choose)
     if SMALL in tests and tests[SMALL].model.k == tests[MAIN].model.k:
         del tests[SMALL]

@@ -14,7 +14,6 @@ from pathlier.data.gene_sets import MIN_SET_SIZE
 from pathlier.data.layer import name_key
 from pathlier.data.outcomes.base import Target, crossed
 from pathlier.data.selection import patient_ids
-from pathlier.parallel import Jobs, run_chunks, thread_count
 from pathlier.scores.grades import CohortSpread
 from pathlier.scores.scale import LayerScale, Pointing
 from pathlier.scores.sets import burden, mean_over_layers, mean_shift, outlier_load
@@ -37,15 +36,12 @@ def summarise_evidence(
     cohort: Cohort,
     design: Design,
     gene_sets: GeneSets,
-    jobs: Jobs = None,
     directions: Mapping[str, Pointing] | None = None,
 ) -> Evidence:
     """`directions` holds the layers that the user has told to move another way under activation."""
     membership = gene_sets.membership(cohort.genes)
     views = [LayerView.of(cohort.layers[name], design, cohort.genes) for name in sorted(design.layers)]
-    layers = run_chunks(
-        _layer_evidence, (design, membership, directions or {}), views, jobs=thread_count(jobs)
-    )
+    layers = [_layer_evidence(view, design, membership, directions or {}) for view in views]
     shift = mean_over_layers(np.array([each.shift for each in layers]), np.ones(len(layers)))
     burdens = np.where(np.isnan(shift), np.nan, burden(*np.sum([each.load for each in layers], axis=0)))
     parts = np.array([each.parts for each in layers])
@@ -90,9 +86,8 @@ def _effects(target: Target, design: Design, scores: Floats) -> Floats:
 
 
 def _layer_evidence(
-    shared: tuple[Design, csr_array, Mapping[str, Pointing]], view: LayerView
+    view: LayerView, design: Design, membership: csr_array, directions: Mapping[str, Pointing]
 ) -> _LayerEvidence:
-    design, membership, directions = shared
     layer, sets = view.layer, membership[:, view.genes]
     own = Layer(
         layer.name, view.padded(np.float32), view.features, design.samples, layer.kind, unit=layer.unit

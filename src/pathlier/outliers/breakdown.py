@@ -93,6 +93,7 @@ def _layer_scores(layer: LayerProfiles, target: int, statistic: Ints, patients: 
     genes, view = layer.genes, layer.genes.layer.view
     z, t = genes.spread.standardised(view.values(np.float32)), genes.t_without_own_patient(target, patients)
     scores = np.full((*statistic.shape, len(view.samples)), np.nan, np.float32)
+    terms = np.empty_like(z)
     for number in np.unique(statistic[statistic >= 2]):
         direction, sets = np.nonzero(statistic == number)
         membership, (high, low) = (
@@ -103,10 +104,11 @@ def _layer_scores(layer: LayerProfiles, target: int, statistic: Ints, patients: 
             rises = membership @ layer.t[target, view.genes] >= 0
             score = np.where(high & (rises | ~low), 1, -1)[:, None] * mean_shift(z, membership)
         elif EVIDENCE[number] == "genes":
-            far = t - np.clip(t, -FAR if low else -np.inf, FAR if high else np.inf)
-            score = mean_shift(np.multiply(far, z, out=far), membership)
+            np.clip(t, -FAR if low else -np.inf, FAR if high else np.inf, out=terms)
+            np.subtract(t, terms, out=terms)
+            score = mean_shift(np.multiply(terms, z, out=terms), membership)
         else:
-            score = mean_shift(t * z, membership)
+            score = mean_shift(np.multiply(t, z, out=terms), membership)
         scores[direction, sets] = standardised(score)
     return scores
 

@@ -50,7 +50,7 @@ def samples_seen_in(study: Cohort, samples: pd.Index, other: Cohort) -> set[str]
 
 
 def _duplicate_pairs(layer: Layer) -> Iterator[tuple[str, str]]:
-    values = layer.values[:: max(1, len(layer.values) // _CANDIDATE_GENES)]
+    values = layer.values[:: max(1, len(layer.values) // _CANDIDATE_GENES)].astype(np.float32)
     if layer.kind in CORRECTED_KINDS and (depth := DepthCorrection.fit(values)):
         values = depth.apply(values)
     values = values[np.argsort(-row_moments(values)[2], kind="stable")[:_COMPARED_GENES]]

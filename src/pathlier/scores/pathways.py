@@ -49,7 +49,9 @@ class LayerScorer:
         capped, beyond = _split_z(values, scale, cohort)
         weights.data = np.float32(_LEAST_WEIGHT) + np.maximum(_correlations(capped, membership), 0)
         scorer = cls(scale, cohort, weights)
-        return scorer, scorer._scores(values, capped, beyond)
+        score = scorer._score(capped, beyond)
+        del capped, beyond  # the load needs their memory
+        return scorer, LayerScores(score, scorer._load(values))
 
     @property
     def membership(self) -> csr_array:
@@ -58,13 +60,15 @@ class LayerScorer:
 
     def score(self, values: Floats) -> LayerScores:
         """`values` is genes x samples, as `scale.apply` returns them."""
-        return self._scores(values, *_split_z(values, self.scale, self.cohort))
+        return LayerScores(self._score(*_split_z(values, self.scale, self.cohort)), self._load(values))
 
-    def _scores(self, values: Floats, capped: Floats, beyond: Floats) -> LayerScores:
-        membership = self.membership
-        score = mean_shift(capped, self.weights) + np.float32(_TAIL_WEIGHT) * mean_shift(beyond, membership)
+    def _score(self, capped: Floats, beyond: Floats) -> Floats:
+        tail = np.float32(_TAIL_WEIGHT) * mean_shift(beyond, self.membership)
+        return mean_shift(capped, self.weights) + tail
+
+    def _load(self, values: Floats) -> Floats:
         hits, tails = self.cohort.hits(values), self.scale.tails
-        return LayerScores(score, outlier_load(hits, self.cohort.usual, tails, np.isnan(values), membership))
+        return outlier_load(hits, self.cohort.usual, tails, np.isnan(values), self.membership)
 
 
 def overall_score(scores: Sequence[Floats], scales: Sequence[LayerScale]) -> Floats:

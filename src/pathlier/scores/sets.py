@@ -37,9 +37,9 @@ def outlier_load(
     hits: Floats, usual: Floats, tails: Bools, is_missing: Bools, membership: csr_array
 ) -> Floats:
     """(Observed, expected) x directions x sets x samples: one layer's summed `CohortSpread.hits`."""
-    observed = [membership @ tail for tail in hits]
-    expected = [_measured_sum(membership, tail, is_missing) for tail in usual]
-    loads = np.array([observed, expected], np.float32)
+    loads = np.empty((2, len(hits), membership.shape[0], is_missing.shape[1]), np.float32)
+    for tail, own in enumerate(hits):
+        loads[0, tail], loads[1, tail] = membership @ own, _measured_sum(membership, usual[tail], is_missing)
     return np.asarray(np.einsum("dt,ktsn->kdsn", tails.astype(np.float32), loads))
 
 

@@ -124,6 +124,14 @@ _RECORDS = (
         ),
     ),
     Method(
+        name="evidence",
+        goes_with="outliers",
+        result=lambda: combine.result.Evidence,
+        run=lambda plan, _: combine.evidence.summarise_evidence(
+            *plan.inputs, plan.options("outliers").directions
+        ),
+    ),
+    Method(
         name="patients",
         goes_with="outliers",
         serves_all=True,
@@ -146,14 +154,6 @@ _RECORDS = (
         result=lambda: outliers.result.OffsetSweep,
         check=lambda plan: plan.design.two_groups,
         run=_run_sweep,
-    ),
-    Method(
-        name="evidence",
-        goes_with="outliers",
-        result=lambda: combine.result.Evidence,
-        run=lambda plan, _: combine.evidence.summarise_evidence(
-            *plan.inputs, plan.jobs, plan.options("outliers").directions
-        ),
     ),
     Method(
         name="graph",

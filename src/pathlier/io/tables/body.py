@@ -17,7 +17,7 @@ from pathlier.progress import report_progress
 
 FLOAT32_FROM = 100_000_000
 
-_BLOCK_CELLS = 150_000
+_BLOCK_CELLS = 300_000
 _MOST_THREADS = 4  # more would wait for the one that cuts the rows
 _EXACT_UP_TO = 1_000_000
 _COMMON_MISSING = {"", "NA", "NaN", "nan", "N/A", "null", "NULL", "#N/A", "[Not Available]"}
@@ -100,7 +100,7 @@ class Body(NamedTuple):
                 lineterminator="\t",
                 quoting=csv.QUOTE_NONE,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=" " in text,  # it keeps pandas off its quickest path
                 dtype=np.float64,
                 decimal=self.mark,
                 na_values=list(_COMMON_MISSING | self.missing),
