@@ -59,7 +59,8 @@ class _Worker:
     def __init__(self, tasks: Sequence[Callable[[], Any]]) -> None:
         self._arrived, self._count = dict[int, tuple[Any, Exception | None]](), 0
         self._receiver, sender = multiprocessing.Pipe(duplex=False)
-        self._process = multiprocessing.get_context("fork").Process(target=self._serve, args=(tasks, sender))
+        context = multiprocessing.get_context("fork")
+        self._process = context.Process(target=self._serve, args=(tasks, sender), daemon=True)
         # The other threads only draw progress bars, and the copy takes none of their locks.
         with sender, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             self._process.start()

@@ -108,7 +108,7 @@ def test_predict_writes_utf8_in_any_locale(demo, tmp_path):
 
 def test_one_job_writes_the_same_tables_and_figures_as_several_processes(demo, pathlier_command, tmp_path):
     assert pathlier_command("run", demo[0] / "inputs/study.toml", "--jobs=1", "--out", tmp_path).status == 0
-    files = [file for file in tmp_path.glob("*/*") if file.is_file()]
+    files = [file for file in tmp_path.glob("*/*") if file.name != "log.tsv"]  # which names the paths
     assert {"graph", "biomarker", "figures"} <= {file.parent.name for file in files}
     assert [
         file for file in files if file.read_bytes() != (demo[0] / file.relative_to(tmp_path)).read_bytes()
