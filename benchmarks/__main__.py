@@ -13,6 +13,7 @@ PARTS = {
     "paper": ["speed_features", "paper"],
     "large": ["speed_features", "large"],
     "patients": ["speed_features", "patients"],
+    "outcomes": ["speed_outcomes"],
     "scaling": ["speed_scaling"],
     "outliers": ["outliers_speed"],
     "graph": ["graph_speed"],

@@ -27,13 +27,11 @@ def main(sizes):
         for size in sizes:
             run_python("-m", "benchmarks.speed_features", "write", size, folder := root / size)
             arguments = command(WORK[size], folder)[:-1]
-            old, new = (
-                min(
-                    run_pathlier(*arguments, folder / version, **environment)
-                    for _ in range(3 if size == "paper" else 1)
-                )
-                for version, environment in versions.items()
-            )
+            turns = [
+                [run_pathlier(*arguments, folder / version, **own) for version, own in versions.items()]
+                for _ in range(3 if size == "paper" else 1)
+            ]
+            old, new = map(min, zip(*turns, strict=True))
             work = f"`{WORK[size]}`, {SIZES[size][0]:,} genes x {SIZES[size][1]:,} patients"
             times = f"{old.seconds:.1f} | {new.seconds:.1f} | {old.seconds / new.seconds:.1f}"
             print(f"| {work} | {times} | {old.megabytes:,.0f} | {new.megabytes:,.0f} |", flush=True)
