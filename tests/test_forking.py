@@ -39,6 +39,18 @@ def test_leaving_the_block_stops_the_workers():
     assert not psutil.pid_exists(worker)
 
 
+def test_an_interrupt_during_a_fork_is_neither_lost_nor_printed():
+    code = (
+        "import os, signal; from pathlier.forking import Forked\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "os.register_at_fork(before=lambda: signal.raise_signal(signal.SIGINT))\n"
+        "try: Forked([int], 1)\n"
+        "except KeyboardInterrupt: print('stopped')"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("stopped\n", "")
+
+
 def test_workers_end_when_their_parent_is_killed():
     code = (
         "import os, time; from pathlier.forking import Forked\n"

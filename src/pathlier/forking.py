@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +24,8 @@ _is_allowed: ContextVar[bool] = ContextVar("forking_is_allowed", default=False)
 
 @contextmanager
 def forking(*, allowed: bool = True) -> Iterator[None]:
-    token = _is_allowed.set(allowed and sys.platform == "linux")
+    is_main = threading.current_thread() is threading.main_thread()
+    token = _is_allowed.set(allowed and is_main and sys.platform == "linux")
     try:
         yield
     finally:
@@ -39,7 +41,16 @@ class Forked[Output]:
 
     def __init__(self, tasks: Sequence[Callable[[], Output]], processes: int) -> None:
         self._count = min(processes, len(tasks))
-        self._workers = [_Worker(tasks[first :: self._count]) for first in range(self._count)]
+        # Ctrl-C during a fork would be lost, so it waits. The copies keep this handler, and so ignore it.
+        interrupts = list[int]()
+        handler = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+        try:
+            self._workers = [_Worker(tasks[first :: self._count]) for first in range(self._count)]
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        if interrupts and handler != signal.SIG_IGN:
+            self.__exit__()
+            raise KeyboardInterrupt
 
     def __enter__(self) -> Self:
         return self
@@ -91,7 +102,6 @@ class _Worker:
             except Exception:  # the parent is gone, or must not wait for what cannot be sent
                 os._exit(1)
 
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
         sys.stderr = open(2, "w", buffering=1, closefd=False)  # noqa: SIM115  (the old one may be locked)
         self._receiver.close()
         _is_allowed.set(False)
