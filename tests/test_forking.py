@@ -61,10 +61,13 @@ def test_workers_end_when_their_parent_is_killed():
 
 
 @pytest.mark.skipif(thread_count(None) < 2, reason="needs two cores")
-def test_chunks_leave_the_process_only_where_that_is_allowed():
+def test_chunks_leave_the_process_only_where_that_is_allowed_and_it_is_small(monkeypatch):
     def processes():
         return set(run_chunks(lambda *_: os.getpid(), None, range(4), jobs=2, holds_gil=True))
 
+    monkeypatch.setattr("pathlier.forking._MOST_BYTES", 1e15)
     assert processes() == {os.getpid()}
     with forking():
         assert len(processes() - {os.getpid()}) == 2
+        monkeypatch.setattr("pathlier.forking._MOST_BYTES", 1)
+        assert processes() == {os.getpid()}

@@ -19,6 +19,8 @@ from typing import Any, Self
 
 from pathlier.errors import PathlierError
 
+_MOST_BYTES = 1_000_000_000
+
 _is_allowed: ContextVar[bool] = ContextVar("forking_is_allowed", default=False)
 
 
@@ -33,7 +35,10 @@ def forking(*, allowed: bool = True) -> Iterator[None]:
 
 
 def can_fork() -> bool:
-    return _is_allowed.get()
+    """Not in a large study: its copies would keep what it frees, and its matrices suit threads anyway."""
+    import psutil
+
+    return _is_allowed.get() and psutil.Process().memory_info().rss < _MOST_BYTES
 
 
 class Forked[Output]:

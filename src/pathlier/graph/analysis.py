@@ -26,7 +26,7 @@ from pathlier.graph.statistics import statistic_of
 from pathlier.inference.exchangeable import testable
 from pathlier.inference.splits import given_splits
 from pathlier.memory import require_memory
-from pathlier.parallel import Jobs, single_threaded_blas, thread_count
+from pathlier.parallel import Jobs, run_chunks, single_threaded_blas, thread_count
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -196,7 +196,9 @@ def _analyse(
         ShownPathway(names[row], sets[row], pool.concordances(row) if pool else np.empty((shape[1], 0)))
         for row in map(names.index, dict.fromkeys([*best, *options.details]))
     ]
-    parts = list(inputs.each(patient_tables, (inputs, statistic), shown, jobs, "Pathway details"))
+    parts = run_chunks(
+        patient_tables, (inputs, statistic), shown, jobs=jobs, label="Pathway details", holds_gil=True
+    )
     tables = {name: pd.concat([part[name] for part in parts], ignore_index=True) for name in parts[0]}
     tables |= _combined_tables(inputs, performances.vote, names, sets)
     facts = graph_facts(inputs, listed, tested, random.strength - permuted.critical)

@@ -1,6 +1,6 @@
 """Everything that the work on each pathway shares."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -15,12 +15,10 @@ from pathlier.graph.options import GraphOptions
 from pathlier.graph.profiles import GraphLayer
 from pathlier.graph.propagation import PathwayGraphs, candidate_settings
 from pathlier.graph.splitting import Splitting
-from pathlier.parallel import Jobs, iter_chunks, slices
+from pathlier.parallel import slices
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-_MANY_SAMPLES = 800
 
 type Members = tuple[Ints, ...]
 """A gene set as its rows in each layer. A layer that is left out has none."""
@@ -77,19 +75,6 @@ class GraphInputs:
     def graphs(self, members: Members) -> PathwayGraphs:
         profiles = [layer.profiles(rows) for layer, rows in zip(self.layers, members, strict=True)]
         return PathwayGraphs(profiles, self.options)
-
-    def each[Shared, Chunk, Output](
-        self,
-        work: Callable[[Shared, Chunk], Output],
-        shared: Shared,
-        chunks: Sequence[Chunk],
-        jobs: Jobs,
-        label: str,
-    ) -> Iterator[Output]:
-        """As `iter_chunks`. With few samples, a graph's time goes on Python and not on its matrices."""
-        return iter_chunks(
-            work, shared, chunks, jobs=jobs, label=label, holds_gil=len(self.design) < _MANY_SAMPLES
-        )
 
     def batches[Item](self, items: Sequence[Item], rows: int) -> list[Sequence[Item]]:
         """Chunks of about a tenth of a second, where each item's graphs spread this many rows of labels."""

@@ -12,7 +12,7 @@ from pathlier.graph.permuted import PermutationNull
 from pathlier.graph.propagation import PathwayGraphs, Propagation, Setting
 from pathlier.graph.scoring import score_splits, split_figures
 from pathlier.graph.statistics import Standing, Statistic
-from pathlier.parallel import Jobs
+from pathlier.parallel import Jobs, iter_chunks
 
 
 class PathwayFits(NamedTuple):
@@ -54,7 +54,10 @@ def measure_pathways(
 ) -> Performances:
     chunks = inputs.batches(sets, 4 * len(inputs.labels) + statistic.rows)
     total = Performances.empty(inputs)
-    for part in inputs.each(_measure_batch, (inputs, statistic), chunks, jobs, "Pathway graphs"):
+    shared = inputs, statistic
+    for part in iter_chunks(
+        _measure_batch, shared, chunks, jobs=jobs, label="Pathway graphs", holds_gil=True
+    ):
         total.merge(part)
     return total
 

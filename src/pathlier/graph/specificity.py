@@ -17,7 +17,7 @@ from pathlier.inference.adjustment import LEVEL, permutation_p, tie_floor
 from pathlier.inference.decoys import decoy_fdr
 from pathlier.inference.random_sets import compositions, gene_classes
 from pathlier.inference.seeds import stream
-from pathlier.parallel import Jobs
+from pathlier.parallel import Jobs, run_chunks
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -90,7 +90,9 @@ class RandomPool:
         self._copied, self._is_large_enough = _share_out(self._places, count), count >= LEAST_RANDOM_SETS
         drawn = _draw(inputs, membership[first], sizes, self._copied, seed)
         chunks = inputs.batches(drawn, len(inputs.labels) if inputs.options.is_refitted else 0)
-        outputs = inputs.each(_standings, (inputs, statistic), chunks, jobs, "Random gene sets")
+        outputs = run_chunks(
+            _standings, (inputs, statistic), chunks, jobs=jobs, label="Random gene sets", holds_gil=True
+        )
         self._standing = Standing(*map(np.concatenate, zip(*outputs, strict=True)))
 
         strengths, concordances, influences = self._standing

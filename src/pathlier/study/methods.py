@@ -38,7 +38,7 @@ class Method:
         serves_all: Whether such a step also runs without that analysis.
         is_wanted: Whether the plan asks for such a step.
         starts_after: For a step that leaves cores idle, the last step whose result it reads. Where processes
-            are allowed and it needs little memory, it then runs beside the steps between.
+            are allowed, it then runs beside the steps between.
     """
 
     name: str

@@ -22,8 +22,6 @@ from pathlier.study.record import run_record, value_inputs
 from pathlier.study.results import Study
 from pathlier.study.settings import ExtraSteps
 
-_LITTLE_MEMORY = 500_000_000
-
 _log = logging.getLogger(__name__)
 
 
@@ -112,7 +110,7 @@ def execute(
             del failures[name]
             _log.info("Finished %s in %.1f s", name, seconds)
             for later in steps.values():
-                if later.starts_after == name and _can_overlap(later, plan):
+                if later.starts_after == name and thread_count(plan.jobs) > 1 and can_fork():
                     with listening(None):
                         started[later.name] = exits.enter_context(
                             Forked([partial(_timed, later, plan, results)], 1)
@@ -127,11 +125,6 @@ def execute(
 def _timed(method: Method, plan: Plan, earlier: Mapping[str, Result]) -> tuple[Result, float]:
     started = time.perf_counter()
     return method.run(plan, earlier), time.perf_counter() - started
-
-
-def _can_overlap(method: Method, plan: Plan) -> bool:
-    threads = thread_count(plan.jobs)
-    return can_fork() and threads > 1 and method.memory(plan, threads) < _LITTLE_MEMORY
 
 
 def assemble(plan: Plan, run: dict[str, Any], results: Mapping[str, Any], failures: dict[str, str]) -> Study:
