@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pathlier.data import Layer
+from pathlier.data.arrays import Bools, Floats
 from pathlier.data.layer import KINDS, kind_of, name_key
 from pathlier.errors import listing
 from pathlier.io.journal import Journal
@@ -111,12 +112,17 @@ def _drop_controls(matrix: Matrix, journal: Journal) -> None:
 
 
 def _drop_empty(matrix: Matrix, journal: Journal, what: str = "value") -> None:
-    is_missing = np.isnan(matrix.values)
-    empty_rows, empty_columns = (np.asarray(is_missing.all(axis)) for axis in (1, 0))
+    empty_rows, empty_columns = _are_empty(matrix.values), _are_empty(matrix.values.T)
     if empty_columns.all():
         raise journal.error("every value of the matched samples is missing. Export the values again.")
     matrix.drop_rows(empty_rows, f"Rows with no {what}", journal)
     matrix.drop_columns(empty_columns, f"Samples with no {what}", journal)
+
+
+def _are_empty(rows: Floats) -> Bools:
+    is_empty = np.asarray(np.isnan(rows[:, :1]).all(axis=1))  # only these need reading to their end
+    is_empty[is_empty] = np.isnan(rows[is_empty]).all(axis=1)
+    return is_empty
 
 
 def _convert(name: str, matrix: Matrix, declared: str | None, journal: Journal) -> str:
