@@ -14,7 +14,6 @@ PARTS = {
     "large": ["speed_features", "large"],
     "patients": ["speed_features", "patients"],
     "outcomes": ["speed_outcomes"],
-    "scaling": ["speed_scaling"],
     "outliers": ["outliers_speed"],
     "graph": ["graph_speed"],
     "biomarker": ["biomarker_speed"],
