@@ -12,7 +12,6 @@ PARTS = {
     "small": ["speed_features", "small"],
     "paper": ["speed_features", "paper"],
     "large": ["speed_features", "large"],
-    "patients": ["speed_features", "patients"],
     "outcomes": ["speed_outcomes"],
     "outliers": ["outliers_speed"],
     "graph": ["graph_speed"],

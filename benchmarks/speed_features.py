@@ -82,12 +82,9 @@ def main(size):
         folder = Path(name)
         run_pathlier("demo", "--out", folder / "compiling")
         run_python("-m", __spec__.name, "write", size, folder)
-        for feature in ["graph"] if size == "patients" else FEATURES:
+        for feature in FEATURES:
             whole = run_pathlier(*command(feature, folder))
             cells = f"{whole.seconds:.1f} | {whole.megabytes:,.0f}"
-            if size == "patients":
-                print(f"| `{feature}` | {cells} | | |")
-                continue
             api = run_python("-m", __spec__.name, "api", feature, folder)
             seconds = float(api.output.split()[-1])
             print(f"| `{feature}` | {cells} | {seconds:.3g} | {api.megabytes:,.0f} |", flush=True)
