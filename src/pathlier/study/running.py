@@ -111,10 +111,7 @@ def execute(
             _log.info("Finished %s in %.1f s", name, seconds)
             for later in steps.values():
                 if later.starts_after == name and thread_count(plan.jobs) > 1 and can_fork():
-                    with listening(None):
-                        started[later.name] = exits.enter_context(
-                            Forked([partial(_timed, later, plan, results)], 1)
-                        )
+                    started[later.name] = exits.enter_context(_in_background(later, plan, results))
             if keep is not None:
                 keep(results, failures)
     if errors and not results.keys() & ANALYSES:
@@ -125,6 +122,11 @@ def execute(
 def _timed(method: Method, plan: Plan, earlier: Mapping[str, Result]) -> tuple[Result, float]:
     started = time.perf_counter()
     return method.run(plan, earlier), time.perf_counter() - started
+
+
+def _in_background(method: Method, plan: Plan, earlier: Mapping[str, Result]) -> Forked[tuple[Result, float]]:
+    with listening(None):  # the progress shown is that of the step in front
+        return Forked([partial(_timed, method, plan, earlier)], 1)
 
 
 def assemble(plan: Plan, run: dict[str, Any], results: Mapping[str, Any], failures: dict[str, str]) -> Study:
